@@ -1,0 +1,24 @@
+package io.headgate.core.admission;
+
+import io.headgate.core.call.CallSpec;
+import java.util.function.Consumer;
+
+/** One client call inside the scheduler, from submit to its last decision. The scheduler's lock owns its state. */
+public final class Call {
+    private final CallSpec spec;
+    private final Consumer<Decision> listener;
+
+    /** The scheduler never runs {@code listener}; whoever holds the lock does, after releasing it. */
+    public Call(CallSpec spec, Consumer<Decision> listener) {
+        this.spec = spec;
+        this.listener = listener;
+    }
+
+    public CallSpec spec() {
+        return spec;
+    }
+
+    public Consumer<Decision> listener() {
+        return listener;
+    }
+}

@@ -1,0 +1,13 @@
+package io.headgate.core.call;
+
+/**
+ * A call's size as estimated from its body, before any provider's charge rule.
+ *
+ * @param promptTokens text at four bytes a token, tool definitions, media and chained history
+ * @param toolTokens the part of {@code promptTokens} that is tool definitions
+ * @param outputCap the most that the call may generate over all its choices, or {@link #NO_CAP}
+ * @param bodyBytes what the call holds in memory while it waits
+ */
+public record CallSize(long promptTokens, long toolTokens, long outputCap, long bodyBytes) {
+    public static final long NO_CAP = -1;
+}

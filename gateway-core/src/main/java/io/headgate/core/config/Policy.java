@@ -1,0 +1,24 @@
+package io.headgate.core.config;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The part of the configuration that admission decides by.
+ *
+ * @param routes by the caller's model name or a pattern; see {@link ModelMap#lookUp}
+ * @param classes highest priority first
+ * @param clients empty when any key is accepted, as {@link ClientConfig#ANONYMOUS}
+ */
+public record Policy(
+        List<ChannelConfig> channels,
+        Map<String, RouteConfig> routes,
+        List<ClassConfig> classes,
+        List<ClientConfig> clients,
+        QueueConfig queue,
+        RetryConfig retries) {
+
+    public static Policy of(List<ChannelConfig> channels, List<ClientConfig> clients) {
+        return new Policy(channels, Map.of(), ClassConfig.DEFAULTS, clients, QueueConfig.DEFAULT, RetryConfig.DEFAULT);
+    }
+}

@@ -1,0 +1,42 @@
+package io.headgate.core.provider;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why an attempt gave no usable answer.
+ *
+ * @param retryAfterNanos the provider's hint, already bounded, or {@link Reading#UNKNOWN}
+ * @param meter the budget that the provider named, if it did
+ * @param limit that budget's limit, if the error gave it, or {@link Reading#UNKNOWN}
+ */
+public record Failure(
+        Kind kind, long retryAfterNanos, @Nullable Meter meter, long limit) {
+
+    public enum Kind {
+        /** A budget is spent for now. */
+        RATE_LIMITED,
+        /** Traffic grew too fast, whatever the budget says. */
+        RAMP_LIMITED,
+        /** The account is out of money or of a long-term quota. */
+        OUT_OF_QUOTA,
+        /** The call is larger than this account's whole limit. */
+        NEVER_FITS,
+        /** The provider is short of capacity; the budget is untouched. */
+        OVERLOADED,
+        /** The provider refused the channel's key. */
+        BAD_KEY,
+        /** The request is wrong, and would be wrong anywhere. */
+        CALLER_FAULT,
+        /** A transient 5xx, an error event or a malformed reply. */
+        SERVER_ERROR,
+        TIMEOUT,
+        /** The connection broke after the request may have been read. */
+        CONNECTION_LOST,
+        /** No connection was made, so the provider cannot have seen the call. */
+        UNREACHABLE
+    }
+
+    public static Failure of(Kind kind) {
+        return new Failure(kind, Reading.UNKNOWN, null, Reading.UNKNOWN);
+    }
+}
