@@ -1,0 +1,78 @@
+package io.headgate.admin.metrics;
+
+import io.headgate.admin.GatewayControl;
+import io.headgate.admin.traffic.Labels;
+import io.headgate.admin.traffic.Traffic;
+import io.headgate.core.call.AttemptRecord;
+import io.headgate.core.call.CallRecord;
+import io.headgate.core.status.ChannelStatus;
+import io.headgate.core.status.FleetStatus;
+import io.headgate.core.status.SchedulerStatus;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Every series on /metrics. Safe from any thread. */
+public final class Metrics {
+    public static final String CONTENT_TYPE = PrometheusExposition.CONTENT_TYPE;
+
+    private final PrometheusExposition exposition = new PrometheusExposition();
+    private final Snapshot snapshot = new Snapshot(exposition.registry());
+    private final Map<String, ClassMetrics> classes = new ConcurrentHashMap<>();
+    private final Map<String, ChannelMetrics> channels = new ConcurrentHashMap<>();
+
+    public void add(CallRecord call) {
+        ofClass(Labels.orNone(call.priorityClass())).add(call);
+    }
+
+    public void add(AttemptRecord attempt) {
+        ofChannel(attempt.channel()).add(attempt);
+    }
+
+    public ClassMetrics ofClass(String name) {
+        ClassMetrics known = classes.get(name);
+        return known != null
+                ? known
+                : classes.computeIfAbsent(name, key -> new ClassMetrics(exposition.registry(), key));
+    }
+
+    public ChannelMetrics ofChannel(String name) {
+        ChannelMetrics known = channels.get(name);
+        return known != null
+                ? known
+                : channels.computeIfAbsent(name, key -> new ChannelMetrics(exposition.registry(), key));
+    }
+
+    public synchronized String scrape(GatewayControl gateway, Traffic traffic) {
+        SchedulerStatus status = gateway.status();
+        follow(status);
+        StatusSeries series = new StatusSeries(snapshot);
+        series.scheduler(status);
+        traffic.usageNamingModelsAndChannels().forEach(series::usage);
+        FleetStatus fleet = gateway.fleet();
+        if (fleet != null) {
+            series.fleet(fleet);
+        }
+        series.runtime(gateway.runtime(), gateway.ready());
+        series.process();
+        snapshot.sweep();
+        return exposition.scrape();
+    }
+
+    /** Gives each class and channel its counters before its first call, and takes away those of removed channels. */
+    private void follow(SchedulerStatus status) {
+        status.queues().forEach(queue -> ofClass(queue.priorityClass()));
+        Set<String> removed = new HashSet<>(channels.keySet());
+        for (ChannelStatus channel : status.channels()) {
+            ofChannel(channel.name());
+            removed.remove(channel.name());
+        }
+        for (String name : removed) {
+            channels.computeIfPresent(name, (key, metrics) -> {
+                metrics.removeFrom(exposition.registry());
+                return null;
+            });
+        }
+    }
+}

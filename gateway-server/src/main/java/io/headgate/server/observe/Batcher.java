@@ -1,0 +1,109 @@
+package io.headgate.server.observe;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+
+/**
+ * Hands items from any thread to one background thread, in batches. Offering never blocks, and wakes the thread only
+ * when it had nothing to do; the thread then lingers so that one write serves many items.
+ */
+final class Batcher<T> {
+    /** How long a flush waits for an output that may be blocked for good. */
+    private static final long FLUSH_PATIENCE_NANOS = SECONDS.toNanos(3);
+
+    private final int capacity;
+    private final long lingerNanos;
+    private final Consumer<List<T>> writer;
+    private final Thread thread;
+
+    // This object's monitor guards the rest.
+    private List<T> pending = new ArrayList<>();
+    private long accepted;
+    private long written;
+    private boolean closed;
+
+    /** {@code writer} must not throw. */
+    Batcher(String threadName, int capacity, Duration linger, Consumer<List<T>> writer) {
+        this.capacity = capacity;
+        this.lingerNanos = linger.toNanos();
+        this.writer = writer;
+        this.thread = new Thread(this::run, threadName);
+        thread.setDaemon(true);
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    /** False when the item was not taken, because the writer is too far behind or closed. */
+    synchronized boolean offer(T item) {
+        if (closed || pending.size() == capacity) {
+            return false;
+        }
+        pending.add(item);
+        accepted++;
+        if (pending.size() == 1) {
+            notifyAll();
+        }
+        return true;
+    }
+
+    /** Waits until all that was offered has been written, or for a few seconds. Returns how many items have not. */
+    synchronized long flush() {
+        long target = accepted;
+        long deadline = System.nanoTime() + FLUSH_PATIENCE_NANOS;
+        LockSupport.unpark(thread);
+        try {
+            while (written < target && deadline - System.nanoTime() > 0) {
+                NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        return Math.max(0, target - written);
+    }
+
+    /** Takes no more, and flushes. */
+    synchronized long close() {
+        closed = true;
+        notifyAll();
+        return flush();
+    }
+
+    private void run() {
+        try {
+            while (awaitItems()) {
+                LockSupport.parkNanos(lingerNanos);
+                List<T> batch = take();
+                writer.accept(batch);
+                markWritten(batch.size());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private synchronized boolean awaitItems() throws InterruptedException {
+        while (pending.isEmpty() && !closed) {
+            wait();
+        }
+        return !pending.isEmpty();
+    }
+
+    private synchronized List<T> take() {
+        List<T> batch = pending;
+        pending = new ArrayList<>();
+        return batch;
+    }
+
+    private synchronized void markWritten(int items) {
+        written += items;
+        notifyAll();
+    }
+}

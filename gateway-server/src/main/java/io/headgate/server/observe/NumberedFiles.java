@@ -1,0 +1,46 @@
+package io.headgate.server.observe;
+
+import ch.qos.logback.core.rolling.RollingPolicyBase;
+import ch.qos.logback.core.rolling.RolloverFailure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+
+/**
+ * Rotates as logrotate does: the file becomes file.1, file.1 becomes file.2, and the oldest goes. Logback's own policies
+ * read the path as a pattern, and fail in a folder whose name holds a percent sign.
+ */
+final class NumberedFiles extends RollingPolicyBase {
+    private final Path file;
+    private final long kept;
+
+    NumberedFiles(Path file, long kept) {
+        this.file = file;
+        this.kept = kept;
+    }
+
+    @Override
+    public void rollover() {
+        long free = 1;
+        while (free < kept && Files.exists(numbered(free))) {
+            free++;
+        }
+        try {
+            for (long number = free; number > 0; number--) {
+                Files.move(numbered(number - 1), numbered(number), StandardCopyOption.REPLACE_EXISTING);
+            }
+        } catch (IOException e) {
+            throw new RolloverFailure("Cannot rotate " + file, e);
+        }
+    }
+
+    @Override
+    public String getActiveFileName() {
+        return file.toString();
+    }
+
+    private Path numbered(long number) {
+        return number == 0 ? file : Path.of(file + "." + number);
+    }
+}

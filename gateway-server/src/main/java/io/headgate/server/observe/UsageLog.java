@@ -1,0 +1,159 @@
+package io.headgate.server.observe;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import io.headgate.admin.traffic.CallJson;
+import io.headgate.core.call.CallRecord;
+import io.headgate.core.config.GatewayConfig;
+import io.headgate.core.config.Price;
+import io.headgate.core.config.StorageConfig;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One JSON line for each call, written in batches by a background thread. When the output is blocked or broken, calls
+ * go on; their records are counted as dropped, and a line says how many once the log can be written again.
+ */
+public final class UsageLog implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(UsageLog.class);
+
+    /** About a second of calls at full rate, in some 20 MB. */
+    static final int CAPACITY = 32_768;
+
+    private static final Duration LINGER = Duration.ofMillis(50);
+
+    /** Small enough to stay in the CPU's cache, and to rotate close to the size that was asked for. */
+    private static final int RECORDS_PER_WRITE = 64;
+
+    private static final JsonFactory JSON = new JsonFactoryBuilder()
+            .rootValueSeparator("\n")
+            .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
+            .build();
+
+    private final Supplier<GatewayConfig> config;
+    private final StorageConfig storage;
+    private final String location;
+    private final Batcher<CallRecord> records = new Batcher<>("headgate-usage-log", CAPACITY, LINGER, this::write);
+    private final AtomicLong dropped = new AtomicLong();
+    private volatile @Nullable UsageOutput output;
+
+    // The background thread owns these.
+    private final ByteArrayOutputStream buffer = new ByteArrayOutputStream();
+    private long droppedAndNoted;
+    private boolean failing;
+
+    private UsageLog(Supplier<GatewayConfig> config, int proxyPort) {
+        this.config = config;
+        this.storage = config.get().storage();
+        // The port keeps apart gateways that share a data folder.
+        this.location = requireNonNullElse(
+                storage.usageLog(),
+                Path.of(storage.dataDir(), "usage-" + proxyPort + ".jsonl").toString());
+    }
+
+    /** Prices follow {@code config} as it changes; where the log goes does not. The file appears with the first call. */
+    public static UsageLog open(Supplier<GatewayConfig> config, int proxyPort) {
+        UsageLog log = new UsageLog(config, proxyPort);
+        log.records.start();
+        return log;
+    }
+
+    /** Never blocks. Safe from any thread. */
+    public void record(CallRecord call) {
+        if (!records.offer(call)) {
+            dropped.incrementAndGet();
+        }
+    }
+
+    public long dropped() {
+        return dropped.get();
+    }
+
+    /** A path, or {@link StorageConfig#STDOUT}. */
+    public String location() {
+        return location;
+    }
+
+    void flush() {
+        records.flush();
+    }
+
+    @Override
+    public void close() {
+        long unwritten = records.close();
+        UsageOutput open = output;
+        if (unwritten > 0) {
+            // The writer is stuck inside the output, so closing that would block too.
+            LOG.warn("The usage log {} is blocked; up to {} records were not written", location, unwritten);
+        } else if (open != null) {
+            open.close();
+        }
+    }
+
+    private void write(List<CallRecord> batch) {
+        int written = 0;
+        try {
+            UsageOutput open = openOutput();
+            while (written < batch.size()) {
+                int end = Math.min(written + RECORDS_PER_WRITE, batch.size());
+                long droppedSoFar = dropped.get();
+                open.write(encode(batch.subList(written, end), droppedSoFar - droppedAndNoted));
+                written = end;
+                noteWritten(droppedSoFar);
+            }
+        } catch (IOException | RuntimeException e) {
+            output = null;
+            if (!failing) {
+                failing = true;
+                LOG.error("Cannot write the usage log {}: {}. Calls go on without a record.", location, e.getMessage());
+            }
+            dropped.addAndGet(batch.size() - written);
+        }
+    }
+
+    private UsageOutput openOutput() throws IOException {
+        UsageOutput open = output;
+        if (open == null) {
+            open = new UsageOutput(location, storage);
+            output = open;
+        }
+        return open;
+    }
+
+    private void noteWritten(long droppedSoFar) {
+        if (droppedSoFar > droppedAndNoted) {
+            LOG.warn("The usage log {} lacks {} records", location, droppedSoFar - droppedAndNoted);
+        }
+        droppedAndNoted = droppedSoFar;
+        failing = false;
+    }
+
+    private byte[] encode(List<CallRecord> calls, long missing) throws IOException {
+        Map<String, Price> prices = config.get().prices();
+        buffer.reset();
+        try (JsonGenerator json = JSON.createGenerator(buffer)) {
+            CallJson lines = new CallJson(json);
+            if (missing > 0) {
+                lines.writeGap(System.currentTimeMillis(), missing);
+            }
+            for (CallRecord call : calls) {
+                lines.write(call, prices);
+            }
+            json.writeRaw('\n');
+        }
+        return buffer.toByteArray();
+    }
+}

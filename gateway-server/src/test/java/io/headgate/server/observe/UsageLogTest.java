@@ -1,0 +1,159 @@
+package io.headgate.server.observe;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headgate.core.call.CallRecord;
+import io.headgate.core.config.AdminConfig;
+import io.headgate.core.config.GatewayConfig;
+import io.headgate.core.config.Policy;
+import io.headgate.core.config.Price;
+import io.headgate.core.config.ProxyConfig;
+import io.headgate.core.config.StorageConfig;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class UsageLogTest {
+    @TempDir
+    Path folder;
+
+    private Map<String, Price> prices = Map.of();
+
+    private UsageLog open(StorageConfig storage) {
+        return UsageLog.open(
+                () -> new GatewayConfig(
+                        ProxyConfig.DEFAULT,
+                        AdminConfig.DEFAULT,
+                        Policy.of(List.of(), List.of()),
+                        prices,
+                        storage,
+                        null,
+                        null),
+                8080);
+    }
+
+    private UsageLog open(Path file) {
+        return open(new StorageConfig(folder.toString(), file.toString(), 100 << 20, 1 << 30));
+    }
+
+    @Test
+    void writesVersionOneOfTheFormat() throws IOException {
+        prices = Map.of("gpt-5-mini", new Price(2, 0.5, 2.5, 10));
+        try (UsageLog log = open(StorageConfig.in(folder.resolve("new").toString()))) {
+            log.record(TestCalls.RETRIED_STREAM);
+            log.record(TestCalls.refused("text-embedding-3-small"));
+        }
+        try (InputStream fixture = UsageLogTest.class.getResourceAsStream("/usage-v1.jsonl")) {
+            assertThat(Files.readString(folder.resolve("new/usage-8080.jsonl")))
+                    .isEqualTo(new String(fixture.readAllBytes(), UTF_8));
+        }
+    }
+
+    @Test
+    void aCallersTextStaysInItsLineAndShowsWithoutAFlush() throws IOException {
+        Path file = folder.resolve("usage.jsonl");
+        String model = "x\"}\n{\"v\":1,\"client\":\"forged\ud800";
+        try (UsageLog log = open(file)) {
+            log.record(TestCalls.refused(model));
+            await().until(() -> Files.exists(file) && Files.readString(file).endsWith("\n"));
+        }
+        assertThat(Files.readAllLines(file)).hasSize(1);
+        assertThat(new ObjectMapper().readTree(file.toFile()).get("model").asText())
+                .isEqualTo(model);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"logs", "logs (50%d)"})
+    void rotatesAndKeepsWithinTheTotal(String name) throws IOException {
+        Path logs = folder.resolve(name);
+        try (UsageLog log = open(new StorageConfig(logs.toString(), null, 10_000, 30_000))) {
+            for (int i = 0; i < 100; i++) {
+                log.record(TestCalls.RETRIED_STREAM);
+                log.flush();
+            }
+            assertThat(log.dropped()).isZero();
+        }
+        try (Stream<Path> files = Files.list(logs)) {
+            assertThat(files.toList())
+                    .allSatisfy(file -> assertThat(Files.size(file)).isLessThan(12_000))
+                    .map(file -> file.getFileName().toString())
+                    .containsExactlyInAnyOrder(
+                            "usage-8080.jsonl", "usage-8080.jsonl.1", "usage-8080.jsonl.2", "usage-8080.jsonl.3");
+        }
+    }
+
+    @Test
+    void halfALineFromACrashDoesNotSpoilTheNext() throws IOException {
+        Path file = Files.writeString(folder.resolve("usage.jsonl"), "{\"v\":1,\"ti");
+        try (UsageLog log = open(file)) {
+            log.record(TestCalls.RETRIED_STREAM);
+        }
+        assertThat(Files.readAllLines(file)).hasSize(2).last().asString().startsWith("{\"v\":1,\"time\"");
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aFullDiskIsCountedAndNotedOnceThereIsRoom() throws IOException {
+        Path file = Files.createSymbolicLink(folder.resolve("usage.jsonl"), Path.of("/dev/full"));
+        try (UsageLog log = open(file)) {
+            for (int i = 0; i < 3; i++) {
+                log.record(TestCalls.RETRIED_STREAM);
+                log.flush();
+            }
+            assertThat(log.dropped()).isEqualTo(3);
+
+            Files.delete(file);
+            log.record(TestCalls.RETRIED_STREAM);
+        }
+        List<String> lines = Files.readAllLines(file);
+        assertThat(lines).hasSize(2);
+        assertThat(lines.get(0)).endsWith("\"event\":\"dropped\",\"records\":3}");
+    }
+
+    @Test
+    void aFolderThatCannotBeMadeIsCounted() throws IOException {
+        try (UsageLog log = open(Files.createFile(folder.resolve("a-file")).resolve("usage.jsonl"))) {
+            log.record(TestCalls.RETRIED_STREAM);
+            log.flush();
+            assertThat(log.dropped()).isEqualTo(1);
+        }
+    }
+
+    @Test
+    @EnabledOnOs({OS.LINUX, OS.MAC})
+    void aBlockedOutputStallsNobodyAndEveryRecordIsWrittenOrCounted() throws Exception {
+        Path pipe = folder.resolve("pipe");
+        assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor())
+                .isZero();
+        int calls = 3 * UsageLog.CAPACITY;
+        CallRecord call = TestCalls.refused("m");
+        UsageLog log = open(pipe);
+        for (int i = 0; i < calls; i++) {
+            log.record(call);
+        }
+        assertThat(log.dropped()).isGreaterThanOrEqualTo(UsageLog.CAPACITY);
+
+        try (BufferedReader reader = Files.newBufferedReader(pipe)) {
+            assertThat(reader.readLine()).endsWith("\"records\":" + log.dropped() + "}");
+            for (long i = log.dropped(); i < calls; i++) {
+                assertThat(reader.readLine()).contains("req-2");
+            }
+            log.close();
+            assertThat(reader.readLine()).isNull();
+        }
+    }
+}
