@@ -1,7 +1,11 @@
 package io.headgate.admin.api;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.databind.util.RawValue;
 import io.headgate.admin.GatewayControl;
+import io.headgate.admin.traffic.CallJson;
 import io.headgate.admin.traffic.Labels;
 import io.headgate.admin.traffic.RecentCalls;
 import io.headgate.admin.traffic.Traffic;
@@ -118,8 +122,11 @@ final class TrafficRoutes {
                                 "No recent call has that id. It may still be running, or be on another replica; older calls are in the usage log."));
     }
 
-    private CallView view(CallRecord call) {
-        return new CallView(call, gateway.config().prices());
+    /** Just as the usage log has it. */
+    private RawValue view(CallRecord call) {
+        CallJson json = new CallJson();
+        json.write(call, gateway.config().prices());
+        return new RawValue(new String(json.take(), US_ASCII).strip());
     }
 
     private static Map<String, UsageTotals> sum(Map<UsageKey, UsageTotals> rows, Function<UsageKey, String> by) {

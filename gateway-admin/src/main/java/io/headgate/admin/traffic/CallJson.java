@@ -1,23 +1,21 @@
 package io.headgate.admin.traffic;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.io.SerializedString;
 import io.headgate.core.call.AttemptRecord;
 import io.headgate.core.call.CallRecord;
 import io.headgate.core.call.CallSize;
 import io.headgate.core.call.Usage;
 import io.headgate.core.call.WaitCause;
 import io.headgate.core.config.Price;
-import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A call as the usage log and the admin API show it. The usage log is a stored format: add fields freely, but raise
+ * Calls as lines of JSON, for the usage log and the admin API. The usage log is a stored format: add fields freely, but raise
  * {@link #VERSION} to rename or remove one. Not thread-safe.
  */
 public final class CallJson {
@@ -64,18 +62,22 @@ public final class CallJson {
         EVENT,
         RECORDS;
 
-        @SuppressWarnings("ImmutableEnumChecker") // It only caches its own encoding.
-        private final SerializedString encoded = new SerializedString(name().toLowerCase(Locale.ROOT));
+        @SuppressWarnings("ImmutableEnumChecker") // Nothing writes to the array.
+        private final byte[] encoded = ("\"" + name().toLowerCase(Locale.ROOT) + "\":").getBytes(US_ASCII);
     }
 
-    private final JsonGenerator json;
+    private static final byte[] TRUE = "true".getBytes(US_ASCII);
+    private static final byte[] FALSE = "false".getBytes(US_ASCII);
+
+    private final JsonBuffer json = new JsonBuffer();
     private final Timestamps timestamps = new Timestamps();
 
-    public CallJson(JsonGenerator json) {
-        this.json = json;
+    /** Returns the lines written since the last time. */
+    public byte[] take() {
+        return json.take();
     }
 
-    public void write(CallRecord call, Map<String, Price> prices) throws IOException {
+    public void write(CallRecord call, Map<String, Price> prices) {
         start(call.arrivalEpochMillis());
         text(Field.REQUEST_ID, call.requestId());
         text(Field.CLIENT, call.client());
@@ -83,8 +85,8 @@ public final class CallJson {
         label(Field.API, call.api());
         text(Field.MODEL, call.model());
         text(Field.DEGRADED_TO, call.degradedTo());
-        field(Field.STREAM).writeBoolean(call.streamed());
-        field(Field.STATUS).writeNumber(call.status());
+        field(Field.STREAM).raw(call.streamed() ? TRUE : FALSE);
+        field(Field.STATUS).number(call.status());
         label(Field.OUTCOME, call.ending());
         text(Field.REASON, call.reason());
         AttemptRecord last = Calls.lastAttempt(call);
@@ -101,99 +103,98 @@ public final class CallJson {
         }
         Double cost = Calls.cost(call, prices);
         if (cost != null) {
-            field(Field.COST).writeNumber(cost);
+            field(Field.COST).decimal(cost);
         }
         attempts(call.attempts());
         rateLimitHeaders(call.rateLimitHeaders());
         text(Field.TRACEPARENT, call.traceparent());
-        json.writeEndObject();
+        json.raw('}').raw('\n');
     }
 
     /** Says that {@code records} calls are missing from the log before this point. */
-    public void writeGap(long epochMillis, long records) throws IOException {
+    public void writeGap(long epochMillis, long records) {
         start(epochMillis);
         text(Field.EVENT, "dropped");
-        field(Field.RECORDS).writeNumber(records);
-        json.writeEndObject();
+        field(Field.RECORDS).number(records);
+        json.raw('}').raw('\n');
     }
 
-    private void start(long epochMillis) throws IOException {
-        json.writeStartObject();
-        field(Field.V).writeNumber(VERSION);
+    private void start(long epochMillis) {
+        json.raw('{');
+        field(Field.V).number(VERSION);
         text(Field.TIME, timestamps.format(epochMillis));
     }
 
-    private void estimate(CallSize size, long reservedTokens) throws IOException {
-        field(Field.ESTIMATE).writeStartObject();
-        field(Field.PROMPT_TOKENS).writeNumber(size.promptTokens());
+    private void estimate(CallSize size, long reservedTokens) {
+        field(Field.ESTIMATE).raw('{');
+        field(Field.PROMPT_TOKENS).number(size.promptTokens());
         unlessZero(Field.TOOL_TOKENS, size.toolTokens());
         if (size.outputCap() != CallSize.NO_CAP) {
-            field(Field.OUTPUT_CAP).writeNumber(size.outputCap());
+            field(Field.OUTPUT_CAP).number(size.outputCap());
         }
-        field(Field.RESERVED_TOKENS).writeNumber(reservedTokens);
-        field(Field.BODY_BYTES).writeNumber(size.bodyBytes());
-        json.writeEndObject();
+        field(Field.RESERVED_TOKENS).number(reservedTokens);
+        field(Field.BODY_BYTES).number(size.bodyBytes());
+        json.raw('}');
     }
 
-    private void usage(Usage usage) throws IOException {
-        field(Field.USAGE).writeStartObject();
-        field(Field.INPUT_TOKENS).writeNumber(usage.inputTokens());
+    private void usage(Usage usage) {
+        field(Field.USAGE).raw('{');
+        field(Field.INPUT_TOKENS).number(usage.inputTokens());
         unlessZero(Field.CACHED_TOKENS, usage.cachedTokens());
         unlessZero(Field.CACHE_WRITE_TOKENS, usage.cacheWriteTokens());
-        field(Field.OUTPUT_TOKENS).writeNumber(usage.outputTokens());
+        field(Field.OUTPUT_TOKENS).number(usage.outputTokens());
         unlessZero(Field.REASONING_TOKENS, usage.reasoningTokens());
-        field(Field.ESTIMATED).writeBoolean(usage.estimated());
-        json.writeEndObject();
+        field(Field.ESTIMATED).raw(usage.estimated() ? TRUE : FALSE);
+        json.raw('}');
     }
 
-    private void attempts(List<AttemptRecord> attempts) throws IOException {
-        field(Field.ATTEMPTS).writeStartArray();
+    private void attempts(List<AttemptRecord> attempts) {
+        field(Field.ATTEMPTS).raw('[');
         for (AttemptRecord attempt : attempts) {
-            json.writeStartObject();
+            json.next().raw('{');
             text(Field.CHANNEL, attempt.channel());
             text(Field.MODEL, attempt.providerModel());
             millis(Field.START_MS, attempt.startNanos());
             millis(Field.DURATION_MS, attempt.durationNanos());
-            field(Field.STATUS).writeNumber(attempt.status());
+            field(Field.STATUS).number(attempt.status());
             label(Field.FAILURE, attempt.failure());
-            json.writeEndObject();
+            json.raw('}');
         }
-        json.writeEndArray();
+        json.raw(']');
     }
 
-    private void rateLimitHeaders(Map<String, String> headers) throws IOException {
+    private void rateLimitHeaders(Map<String, String> headers) {
         if (headers.isEmpty()) {
             return;
         }
-        field(Field.RATE_LIMIT_HEADERS).writeStartObject();
+        field(Field.RATE_LIMIT_HEADERS).raw('{');
         for (Map.Entry<String, String> header : headers.entrySet()) {
-            json.writeStringField(header.getKey(), header.getValue());
+            json.next().string(header.getKey()).raw(':').string(header.getValue());
         }
-        json.writeEndObject();
+        json.raw('}');
     }
 
-    private JsonGenerator field(Field field) throws IOException {
-        json.writeFieldName(field.encoded);
-        return json;
+    private JsonBuffer field(Field field) {
+        return json.next().raw(field.encoded);
     }
 
-    private void text(Field field, @Nullable String value) throws IOException {
+    private void text(Field field, @Nullable String value) {
         if (value != null) {
-            field(field).writeString(value);
+            field(field).string(value);
         }
     }
 
-    private void label(Field field, @Nullable Enum<?> value) throws IOException {
+    private void label(Field field, @Nullable Enum<?> value) {
         text(field, value == null ? null : Labels.of(value));
     }
 
-    private void millis(Field field, long nanos) throws IOException {
-        field(field).writeNumber(NANOSECONDS.toMillis(nanos));
+    private void millis(Field field, long nanos) {
+        field(field).number(NANOSECONDS.toMillis(nanos));
     }
 
-    private void unlessZero(Field field, long value) throws IOException {
+    private void unlessZero(Field field, long value) {
         if (value != 0) {
-            field(field).writeNumber(value);
+            field(field).number(value);
         }
     }
 }

@@ -16,12 +16,17 @@ public final class Traffic {
     private static final int CLIENT_ROWS = 20_000;
 
     /** Each of these is up to eight series in Prometheus. */
-    static final int EXPORTED_ROWS = 500;
+    private static final int EXPORTED_ROWS = 500;
+
+    private record ClientRow(Tally usage, OutputCaps caps) {
+        ClientRow() {
+            this(new Tally(), new OutputCaps());
+        }
+    }
 
     private final ModelLabels models = new ModelLabels();
-    private final Ledger<Tally> byClient = new Ledger<>(CLIENT_ROWS, Traffic::clientOnly, Tally::new);
+    private final Ledger<ClientRow> byClient = new Ledger<>(CLIENT_ROWS, Traffic::clientOnly, ClientRow::new);
     private final Ledger<Tally> byModelAndChannel = new Ledger<>(EXPORTED_ROWS, Traffic::withoutClient, Tally::new);
-    private final Ledger<OutputCaps> caps = new Ledger<>(CLIENT_ROWS, Traffic::clientOnly, OutputCaps::new);
     private final RecentCalls recent = new RecentCalls();
 
     public void add(CallRecord call, GatewayConfig config) {
@@ -32,21 +37,22 @@ public final class Traffic {
                 models.label(requireNonNullElse(call.degradedTo(), call.model()), served, config.policy()),
                 last == null ? Labels.NONE : last.channel());
         Double cost = Calls.cost(call, config.prices());
-        byClient.row(key).add(call, cost);
+        ClientRow row = byClient.row(key);
+        row.usage().add(call, cost);
         if (last != null) {
             byModelAndChannel.row(key).add(call, cost);
         }
         if (served
                 && call.size().outputCap() != CallSize.NO_CAP
                 && !call.usage().estimated()) {
-            caps.row(key).add(call.size().outputCap(), call.usage().outputTokens());
+            row.caps().add(call.size().outputCap(), call.usage().outputTokens());
         }
         recent.add(call);
     }
 
     /** Every call. The client is always named; past a bound, the model and channel are not. */
     public Map<UsageKey, UsageTotals> usageNamingClients() {
-        return byClient.read(Tally::totals);
+        return byClient.read(row -> row.usage().totals());
     }
 
     /** The calls that reached a provider. The model and channel are always named; past a bound, the client is not. */
@@ -59,7 +65,7 @@ public final class Traffic {
     }
 
     public List<Advice> advice(SchedulerStatus status) {
-        return Advisor.advise(status, caps.read(OutputCaps::summary));
+        return Advisor.advise(status, byClient.read(row -> row.caps().summary()));
     }
 
     private static UsageKey clientOnly(UsageKey key) {

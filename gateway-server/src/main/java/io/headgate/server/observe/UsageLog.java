@@ -2,16 +2,11 @@ package io.headgate.server.observe;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonFactoryBuilder;
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.StreamWriteFeature;
 import io.headgate.admin.traffic.CallJson;
 import io.headgate.core.call.CallRecord;
 import io.headgate.core.config.GatewayConfig;
 import io.headgate.core.config.Price;
 import io.headgate.core.config.StorageConfig;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -38,11 +33,6 @@ public final class UsageLog implements AutoCloseable {
     /** Small enough to stay in the CPU's cache, and to rotate close to the size that was asked for. */
     private static final int RECORDS_PER_WRITE = 64;
 
-    private static final JsonFactory JSON = new JsonFactoryBuilder()
-            .rootValueSeparator("\n")
-            .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
-            .build();
-
     private final Supplier<GatewayConfig> config;
     private final StorageConfig storage;
     private final String location;
@@ -51,7 +41,7 @@ public final class UsageLog implements AutoCloseable {
     private volatile @Nullable UsageOutput output;
 
     // The background thread owns these.
-    private final ByteArrayOutputStream buffer = new ByteArrayOutputStream();
+    private final CallJson lines = new CallJson();
     private long droppedAndNoted;
     private boolean failing;
 
@@ -141,19 +131,14 @@ public final class UsageLog implements AutoCloseable {
         failing = false;
     }
 
-    private byte[] encode(List<CallRecord> calls, long missing) throws IOException {
+    private byte[] encode(List<CallRecord> calls, long missing) {
         Map<String, Price> prices = config.get().prices();
-        buffer.reset();
-        try (JsonGenerator json = JSON.createGenerator(buffer)) {
-            CallJson lines = new CallJson(json);
-            if (missing > 0) {
-                lines.writeGap(System.currentTimeMillis(), missing);
-            }
-            for (CallRecord call : calls) {
-                lines.write(call, prices);
-            }
-            json.writeRaw('\n');
+        if (missing > 0) {
+            lines.writeGap(System.currentTimeMillis(), missing);
         }
-        return buffer.toByteArray();
+        for (CallRecord call : calls) {
+            lines.write(call, prices);
+        }
+        return lines.take();
     }
 }
