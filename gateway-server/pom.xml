@@ -116,6 +116,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/headgate.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>

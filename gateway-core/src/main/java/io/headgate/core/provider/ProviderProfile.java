@@ -2,6 +2,8 @@ package io.headgate.core.provider;
 
 import io.headgate.core.config.Secret;
 import java.net.URI;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -11,21 +13,26 @@ import org.jspecify.annotations.Nullable;
  *
  * @param defaultBaseUrl null when the operator must give one
  * @param keyVariable the usual environment variable for its key; null when it needs no key
- * @param apiPrefix what stands between the base URL and a path such as {@code /chat/completions}
+ * @param baseUrlVariable the variable that its SDK reads the base URL from, if there is one
+ * @param ownModels patterns for the names of its models, which route calls when there is no config file
+ * @param windows by {@link Reading#budget}, where its documentation gives a window that its headers leave out
  * @param reportsStreamUsageOnRequest whether a chat stream reports usage when {@code include_usage} is added to it
  */
 public record ProviderProfile(
         String name,
         @Nullable String defaultBaseUrl,
         @Nullable String keyVariable,
-        String apiPrefix,
+        @Nullable String baseUrlVariable,
+        List<String> ownModels,
+        Addressing addressing,
         Set<Api> apis,
         ChargeRule charge,
+        Map<String, Duration> windows,
         boolean reportsStreamUsageOnRequest) {
 
     /** The header that carries {@code key} on a call of this dialect. */
     public Map.Entry<String, String> credential(Dialect dialect, Secret key) {
-        return Map.entry("authorization", "Bearer " + key.value());
+        return addressing.credential(dialect, key.value());
     }
 
     /**
@@ -35,6 +42,11 @@ public record ProviderProfile(
      * @param query the caller's query, still escaped and without the question mark; empty for none
      */
     public String target(URI baseUrl, Api api, String path, String query) {
-        return baseUrl.getRawPath() + apiPrefix + path + (query.isEmpty() ? "" : "?" + query);
+        return addressing.target(baseUrl, api, path, query);
+    }
+
+    @Override
+    public String toString() {
+        return name;
     }
 }

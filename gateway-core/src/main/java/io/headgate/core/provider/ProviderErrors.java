@@ -1,0 +1,136 @@
+package io.headgate.core.provider;
+
+import static io.headgate.core.provider.Reading.UNKNOWN;
+
+import io.headgate.core.provider.Failure.Kind;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+
+/**
+ * Tells a provider's errors apart. Codes are trusted first, then the status, and wording last: providers reuse each
+ * other's sentences, and a message may quote the caller, who must not be able to take a channel out of service.
+ */
+public final class ProviderErrors {
+    /** A quota error may carry a hint of under a minute that has nothing to do with when the quota returns. */
+    private static final long SHORTEST_QUOTA_HINT_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+    private static final Pattern STATUS = Pattern.compile("[45]\\d\\d");
+    private static final Pattern QUOTATION = Pattern.compile("[\"`]|: |(^|\\W)'");
+    private static final Pattern ZERO_LIMIT = Pattern.compile("limit: 0(?![\\d.])");
+
+    private static final List<String> OVERLOAD_WORDS =
+            List.of("high demand", "temporarily unable", "capacity exceeded", "overloaded");
+    private static final List<String> MONEY_WORDS = List.of(
+            "credit balance is too low",
+            "specified api usage limits",
+            "specified workspace api usage limits",
+            "used all available credits",
+            "have any credits",
+            "key limit exceeded");
+    private static final List<String> KEY_WORDS = List.of(
+            "api key not valid",
+            "pass a valid api key",
+            "api key expired",
+            "api key was reported as leaked",
+            "organization has been disabled",
+            "security token included in the request",
+            "access denied due to virtual network");
+
+    private ProviderErrors() {}
+
+    /** Classes one error. The status is 200 for one inside a stream or inside the body of a 200. */
+    public static Failure classify(
+            ProviderProfile profile,
+            int status,
+            Map<String, String> lowerCaseHeaders,
+            ErrorBody body,
+            long nowEpochMillis) {
+        String message = body.message().toLowerCase(Locale.ROOT);
+        long hintNanos = RetryHint.nanos(lowerCaseHeaders, body, nowEpochMillis);
+        NamedLimit named = NamedLimit.in(body, message);
+        Kind kind = kind(profile, status / 100 == 2 ? impliedStatus(body) : status, body, message, hintNanos);
+        if (kind == Kind.RATE_LIMITED && named.isExceededByOneCall()) {
+            kind = Kind.NEVER_FITS;
+        }
+        return switch (kind) {
+            case RATE_LIMITED -> new Failure(kind, hintNanos, named.meter(), named.perMinute(hintNanos));
+            case NEVER_FITS -> new Failure(kind, UNKNOWN, named.meter(), named.perMinute(UNKNOWN));
+            case OUT_OF_QUOTA ->
+                new Failure(kind, hintNanos > SHORTEST_QUOTA_HINT_NANOS ? hintNanos : UNKNOWN, null, UNKNOWN);
+            case CALLER_FAULT, BAD_KEY -> Failure.of(kind);
+            default -> new Failure(kind, hintNanos, null, UNKNOWN);
+        };
+    }
+
+    private static Kind kind(ProviderProfile profile, int status, ErrorBody body, String message, long hintNanos) {
+        Kind coded = ErrorCodes.kind(body);
+        if (coded != null) {
+            return coded;
+        }
+        boolean openRouter = profile.equals(Profiles.OPENROUTER);
+        return switch (status) {
+            case 400, 403 -> refusal(message);
+            // A restricted key lacks the scope for one endpoint, and still works for the others.
+            case 401 -> message.contains("missing scopes") ? Kind.CALLER_FAULT : Kind.BAD_KEY;
+            case 402 -> openRouter && hintNanos != UNKNOWN ? Kind.RATE_LIMITED : Kind.OUT_OF_QUOTA;
+            case 407 -> Kind.UNREACHABLE;
+            // OpenRouter passes on the trouble of one model's host, while the rest of it is healthy.
+            case 408 -> openRouter ? Kind.OVERLOADED : Kind.TIMEOUT;
+            case 502 -> openRouter ? Kind.OVERLOADED : Kind.SERVER_ERROR;
+            case 413 -> body.code().equals("rate_limit_exceeded") ? Kind.NEVER_FITS : Kind.CALLER_FAULT;
+            case 429 -> throttle(body, message);
+            case 498, 503, 529 -> Kind.OVERLOADED;
+            case 504, 524 -> Kind.TIMEOUT;
+            // These say that the server will never do what was asked, so another try is wasted.
+            case 501, 505, 506, 510, 511 -> Kind.CALLER_FAULT;
+            default -> status / 100 == 4 ? Kind.CALLER_FAULT : Kind.SERVER_ERROR;
+        };
+    }
+
+    private static Kind throttle(ErrorBody body, String message) {
+        if (body.detail("quotaid").contains("PerDay")
+                || ZERO_LIMIT.matcher(message).find()
+                || message.contains("free-models-per-day")
+                || mentions(message, MONEY_WORDS)) {
+            return Kind.OUT_OF_QUOTA;
+        }
+        if (message.startsWith("request too large")) {
+            return Kind.NEVER_FITS;
+        }
+        return mentions(message, OVERLOAD_WORDS) ? Kind.OVERLOADED : Kind.RATE_LIMITED;
+    }
+
+    /** A 400 or 403 is about one request or one model, unless the provider's own words blame the account. */
+    private static Kind refusal(String message) {
+        if (message.startsWith("incorrect api key provided: ") && message.contains("console.x.ai")) {
+            return Kind.BAD_KEY;
+        }
+        if (message.equals("authentication failed: please make sure your api key is valid.")) {
+            return Kind.BAD_KEY;
+        }
+        if (QUOTATION.matcher(message).find()) {
+            return Kind.CALLER_FAULT;
+        }
+        if (mentions(message, MONEY_WORDS)) {
+            return Kind.OUT_OF_QUOTA;
+        }
+        return mentions(message, KEY_WORDS) ? Kind.BAD_KEY : Kind.CALLER_FAULT;
+    }
+
+    /** The status that an error inside a 200 would have had. */
+    private static int impliedStatus(ErrorBody body) {
+        for (String stated : List.of(body.detail("status_code"), body.code())) {
+            if (STATUS.matcher(stated).matches()) {
+                return Integer.parseInt(stated);
+            }
+        }
+        return ErrorCodes.usualStatus(body);
+    }
+
+    private static boolean mentions(String message, List<String> phrases) {
+        return phrases.stream().anyMatch(message::contains);
+    }
+}
