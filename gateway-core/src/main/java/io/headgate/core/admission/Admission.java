@@ -1,0 +1,119 @@
+package io.headgate.core.admission;
+
+import io.headgate.core.budget.Estimate;
+import io.headgate.core.budget.UsageHistory;
+import io.headgate.core.call.CallSpec;
+import io.headgate.core.call.Usage;
+import io.headgate.core.call.WaitCause;
+import io.headgate.core.config.ClassConfig;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the scheduler knows about a call that it has let in. The scheduler's lock owns it. */
+final class Admission {
+    enum State {
+        /** Between two of the others, within one scheduler event. */
+        DECIDING,
+        QUEUED,
+        BACKING_OFF,
+        RUNNING
+    }
+
+    final Call call;
+    final Client client;
+    final UsageHistory history;
+    final Estimate estimate;
+
+    /** Arrival order. A retry keeps its place. */
+    final long sequence;
+
+    State state = State.DECIDING;
+    Route route;
+
+    /** Its class's place in the policy; 0 is the highest. */
+    int rank;
+
+    @Nullable
+    String degradedTo;
+
+    long maxWaitNanos;
+    WaitCause waitCause = WaitCause.NONE;
+    int attempts;
+
+    /** Where the last attempt failed, which a retry uses last. */
+    @Nullable
+    ProviderChannel failedOn;
+
+    /** Accounts whose provider said that the call is larger than their whole limit. */
+    List<Account> tooLargeFor = List.of();
+
+    /** While queued: its size for fairness and forecasts. */
+    double queuedTokens;
+
+    /** While waiting: when it next needs attention if nothing else happens. */
+    long dueNanos;
+
+    private long waitingSinceNanos;
+    private long earlierWaitNanos;
+    private long longestWaitNanos;
+
+    Admission(Call call, Client client, Route route, long sequence, long now) {
+        this.call = call;
+        this.client = client;
+        this.route = route;
+        this.sequence = sequence;
+        this.history = client.history(call.spec().model());
+        this.estimate = history.estimate(call.spec().api(), call.spec().size());
+        this.waitingSinceNanos = now;
+    }
+
+    void begin(long now) {
+        call.admission = this;
+        client.enter(estimate, now);
+    }
+
+    /** {@code usage} is null when no provider saw the call. */
+    void end(@Nullable Usage usage, long now) {
+        call.admission = null;
+        client.leave(estimate, usage, now);
+    }
+
+    /** A class that a reload has removed counts as the lowest. */
+    void classify(List<ClassConfig> classes) {
+        rank = 0;
+        while (rank < classes.size() - 1 && !classes.get(rank).name().equals(spec().priorityClass())) {
+            rank++;
+        }
+        maxWaitNanos =
+                Math.min(spec().maxWaitNanos(), classes.get(rank).maxWait().toNanos());
+    }
+
+    CallSpec spec() {
+        return call.spec();
+    }
+
+    long waitedNanos(long now) {
+        return earlierWaitNanos + now - waitingSinceNanos;
+    }
+
+    long waitLeftNanos(long now) {
+        return maxWaitNanos - waitedNanos(now);
+    }
+
+    /** Books the time since the last wait ended against {@code cause}. */
+    void endWait(WaitCause cause, long now) {
+        long nanos = now - waitingSinceNanos;
+        if (nanos > longestWaitNanos) {
+            longestWaitNanos = nanos;
+            waitCause = cause;
+        }
+        earlierWaitNanos += nanos;
+        waitingSinceNanos = now;
+    }
+
+    /** An attempt has ended. Its time at the provider is not waiting. */
+    void resume(long now) {
+        state = State.DECIDING;
+        waitingSinceNanos = now;
+    }
+}

@@ -1,0 +1,121 @@
+package io.headgate.core.admission;
+
+import io.headgate.core.budget.Seconds;
+import io.headgate.core.call.Outcome;
+import io.headgate.core.call.Usage;
+import io.headgate.core.provider.Failure;
+import io.headgate.core.provider.Reading;
+import io.headgate.core.retry.Circuit;
+import java.util.List;
+
+/** Applies what a provider's answers say to the channel's budgets, slots and health. */
+final class Feedback {
+    private static final int TOO_MANY_REQUESTS = 429;
+
+    /** The rest after a 429 that gives no hint, and that no budget accounts for. */
+    private static final long REST_NANOS = Seconds.toNanos(1);
+
+    /** Enough when a cap on concurrency may be the cause, for then the next call to end makes room. */
+    private static final long SHORT_REST_NANOS = Seconds.toNanos(0.25);
+
+    private Feedback() {}
+
+    static void headers(Ticket ticket, int status, List<Reading> readings, long now) {
+        if (status == TOO_MANY_REQUESTS) {
+            TokenGate.refund(ticket, now);
+        }
+        if (ticket.debits.length == 0) {
+            return;
+        }
+        SharedPool model = ticket.target.pools().get(0);
+        boolean known = model.pool.isReported();
+        model.pool.observe(ticket.debits[0], readings, now);
+        if (!known && model.pool.isReported()) {
+            model.slowStart.end();
+        } else if (status < 400) {
+            model.slowStart.accepted(ticket.admission.rank);
+        }
+    }
+
+    /** Settles the ticket's debits, and returns the usage that they were settled against. */
+    static Usage finished(Ticket ticket, Outcome outcome, long now) {
+        Usage usage = Usage.NONE;
+        if (outcome instanceof Outcome.Completed completed) {
+            usage = completed.usage();
+            ticket.admission.history.record(ticket.admission.spec().size(), usage);
+            ticket.target.channel().slots.completed(ticket, now);
+            ticket.target.channel().circuit.succeeded(ticket.grantedNanos, now);
+        } else if (outcome instanceof Outcome.Failed failed) {
+            failed(ticket, failed.failure(), false, now);
+        } else if (outcome instanceof Outcome.Broken broken) {
+            usage = broken.usage();
+            failed(ticket, broken.failure(), usage.outputTokens() > 0, now);
+        } else if (outcome instanceof Outcome.Cancelled cancelled) {
+            usage = cancelled.usage();
+            abandoned(ticket);
+        } else {
+            TokenGate.refund(ticket, now);
+            abandoned(ticket);
+        }
+        TokenGate.settle(ticket, usage, now);
+        return usage;
+    }
+
+    /** The attempt ended in a way that says nothing about the channel. */
+    private static void abandoned(Ticket ticket) {
+        if (ticket.probe) {
+            ticket.target.channel().circuit.probeAbandoned();
+        }
+    }
+
+    /** {@code worked} is whether the provider had begun to answer, and so has charged for the call. */
+    private static void failed(Ticket ticket, Failure failure, boolean worked, long now) {
+        Circuit circuit = ticket.target.channel().circuit;
+        if (!worked && isFree(failure.kind())) {
+            TokenGate.refund(ticket, now);
+        }
+        switch (failure.kind()) {
+            case RATE_LIMITED, RAMP_LIMITED -> {
+                abandoned(ticket);
+                throttled(ticket, failure, now);
+            }
+            case OUT_OF_QUOTA -> circuit.park("the account is out of money or quota", ticket.probe, now);
+            case BAD_KEY -> circuit.park("the provider refused its key", ticket.probe, now);
+            case NEVER_FITS, CALLER_FAULT -> abandoned(ticket);
+            case OVERLOADED, SERVER_ERROR, TIMEOUT, CONNECTION_LOST, UNREACHABLE -> {
+                circuit.failed(ticket.probe, ticket.grantedNanos, now);
+                pause(ticket, failure.retryAfterNanos(), now);
+            }
+        }
+    }
+
+    /** Refunding what the provider kept would invent capacity, so a failure that it may have charged for stands. */
+    private static boolean isFree(Failure.Kind kind) {
+        return switch (kind) {
+            case RATE_LIMITED, RAMP_LIMITED, OUT_OF_QUOTA, NEVER_FITS, OVERLOADED, BAD_KEY, UNREACHABLE -> true;
+            case CALLER_FAULT, SERVER_ERROR, TIMEOUT, CONNECTION_LOST -> false;
+        };
+    }
+
+    private static void throttled(Ticket ticket, Failure failure, long now) {
+        if (ticket.debits.length == 0) {
+            return;
+        }
+        SharedPool model = ticket.target.pools().get(0);
+        long rest = 0;
+        if (failure.kind() == Failure.Kind.RAMP_LIMITED || !model.pool.explainThrottle(ticket.debits[0], now)) {
+            boolean crowded = ticket.target.channel().slots.explainThrottle(ticket, now);
+            ticket.target.pools().forEach(shared -> shared.pool.assumeEmpty(now));
+            model.pool.inferRate(ticket.debits[0], failure, !crowded, now);
+            model.slowStart.restart();
+            rest = crowded ? SHORT_REST_NANOS : REST_NANOS;
+        }
+        pause(ticket, failure.retryAfterNanos() == Reading.UNKNOWN ? rest : failure.retryAfterNanos(), now);
+    }
+
+    private static void pause(Ticket ticket, long nanos, long now) {
+        if (nanos > 0 && ticket.debits.length > 0) {
+            ticket.target.pools().get(0).pool.pauseUntil(now + nanos);
+        }
+    }
+}

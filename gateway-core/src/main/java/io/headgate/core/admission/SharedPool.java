@@ -1,0 +1,14 @@
+package io.headgate.core.admission;
+
+import io.headgate.core.budget.Pool;
+
+/** A {@link Pool} as the calls that compete for it see it. The scheduler's lock owns it. */
+final class SharedPool {
+    final Pool pool;
+    final Claim claim = new Claim();
+    final SlowStart slowStart = new SlowStart();
+
+    SharedPool(Pool pool) {
+        this.pool = pool;
+    }
+}

@@ -1,0 +1,42 @@
+package io.headgate.core.admission;
+
+import io.headgate.core.budget.Estimate;
+import io.headgate.core.budget.Pool;
+import io.headgate.core.config.ChannelConfig;
+import io.headgate.core.config.ModelMap;
+import io.headgate.core.provider.Api;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One way to serve a route.
+ *
+ * @param pools the model's pool, then the account's configured limits if it has any; empty for a call that is not metered
+ */
+record Target(ProviderChannel channel, Account account, String providerModel, List<SharedPool> pools) {
+    static Target of(ProviderChannel channel, Api api, String providerModel) {
+        Account account = channel.account;
+        if (api.metering() == Api.Metering.NONE) {
+            return new Target(channel, account, providerModel, List.of());
+        }
+        SharedPool model = account.pool(poolName(channel.config, providerModel));
+        SharedPool configured = account.configured();
+        return new Target(
+                channel, account, providerModel, configured == null ? List.of(model) : List.of(model, configured));
+    }
+
+    private static String poolName(ChannelConfig channel, String providerModel) {
+        for (Map.Entry<String, ModelMap> pool : channel.pools().entrySet()) {
+            if (pool.getValue().contains(providerModel)) {
+                return pool.getKey();
+            }
+        }
+        // A caller must not be able to name the pool of configured limits.
+        return providerModel.equals(Pool.CONFIGURED) ? "" : providerModel;
+    }
+
+    /** What a call will cost here in the end. */
+    double tokens(Estimate call) {
+        return pools.isEmpty() ? 0 : pools.get(0).pool.tokens(call);
+    }
+}

@@ -1,0 +1,115 @@
+package io.headgate.core.admission;
+
+import io.headgate.core.budget.Budget;
+import io.headgate.core.budget.Debit;
+import io.headgate.core.budget.Demand;
+import io.headgate.core.budget.Estimate;
+import io.headgate.core.budget.Pool;
+import io.headgate.core.call.Usage;
+import io.headgate.core.call.WaitCause;
+import io.headgate.core.provider.Meter;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stage one: a call may go only when every budget it draws on can pay for it. A class below the first must also leave
+ * a floor, because priority cannot recall what was already sent.
+ */
+final class TokenGate {
+    /** The floor is never more than this much refill, or the two large calls, since it is quota left unused. */
+    private static final double MAX_FLOOR_SECONDS = 1.2;
+
+    private static final double MIN_FLOOR_SECONDS = 0.6;
+
+    private TokenGate() {}
+
+    static void check(Target target, Estimate call, int rank, Hold hold, long now) {
+        for (int i = 0; i < target.pools().size(); i++) {
+            SharedPool shared = target.pools().get(i);
+            Pool pool = shared.pool;
+            hold.extend(pool.pausedUntilNanos(), WaitCause.PAUSED);
+            hold.extend(shared.slowStart.readyAt(rank, now), WaitCause.COLD_START);
+            Demand.Above above = rank == 0 ? null : pool.demand().above(rank, now);
+            for (int j = 0; j < pool.budgets().size(); j++) {
+                Budget budget = pool.budgets().get(j);
+                if (applies(budget, call)) {
+                    double keep = pool.owed(budget, call) + (above == null ? 0 : floor(budget, above, now));
+                    WaitCause cause =
+                            budget.meter() == Meter.REQUESTS ? WaitCause.REQUEST_BUDGET : WaitCause.TOKEN_BUDGET;
+                    hold.extend(budget.readyAt(call, keep, now), cause, budget.name(), shared);
+                }
+            }
+        }
+    }
+
+    /**
+     * The higher classes form a queue on the refill. Its backlog rarely exceeds a few of their large calls, times
+     * load / (1 - load).
+     */
+    private static double floor(Budget budget, Demand.Above above, long now) {
+        if (!above.present()) {
+            return 0;
+        }
+        double refill = budget.perSecond();
+        double demand = above.perSecond(budget.meter());
+        double largeCall = above.largeCall(budget.meter());
+        double load = Math.min(0.9, demand / refill);
+        double backlog = largeCall * (1 + 2 * load / (1 - load));
+        double most = Math.max(MAX_FLOOR_SECONDS * refill, Math.min(2 * largeCall, budget.capacity() / 10));
+        double floor = Math.min(most, Math.max(MIN_FLOOR_SECONDS * refill, backlog));
+        return Math.min(floor, budget.capacity() / 2) + demand * budget.secondsWithoutRefill(now);
+    }
+
+    static boolean applies(Budget budget, Estimate call) {
+        return call.usesTokens() || budget.meter() == Meter.REQUESTS;
+    }
+
+    /** A budget that could not pay for the call even when full, or null. */
+    static @Nullable Budget tooSmall(Target target, Estimate call, long now) {
+        for (int i = 0; i < target.pools().size(); i++) {
+            List<Budget> budgets = target.pools().get(i).pool.budgets();
+            for (int j = 0; j < budgets.size(); j++) {
+                if (applies(budgets.get(j), call) && budgets.get(j).neverFits(call, now)) {
+                    return budgets.get(j);
+                }
+            }
+        }
+        return null;
+    }
+
+    /** The fraction that is left of the emptiest budget; 1 when none is known. */
+    static double headroom(Target target, long now) {
+        double headroom = 1;
+        for (int i = 0; i < target.pools().size(); i++) {
+            List<Budget> budgets = target.pools().get(i).pool.budgets();
+            for (int j = 0; j < budgets.size(); j++) {
+                headroom = Math.min(
+                        headroom, budgets.get(j).level(now) / budgets.get(j).capacity());
+            }
+        }
+        return headroom;
+    }
+
+    static Debit[] reserve(Target target, Admission call, long now) {
+        Debit[] debits = new Debit[target.pools().size()];
+        for (int i = 0; i < debits.length; i++) {
+            SharedPool shared = target.pools().get(i);
+            shared.slowStart.sent(call.rank, now);
+            debits[i] = shared.pool.send(call.estimate, call.spec().streamed(), call.rank, now);
+        }
+        return debits;
+    }
+
+    /** Gives back all of a reservation that the provider did not charge. */
+    static void refund(Ticket ticket, long now) {
+        for (int i = 0; i < ticket.debits.length; i++) {
+            ticket.target.pools().get(i).pool.retract(ticket.debits[i], now);
+        }
+    }
+
+    static void settle(Ticket ticket, Usage usage, long now) {
+        for (int i = 0; i < ticket.debits.length; i++) {
+            ticket.target.pools().get(i).pool.settle(ticket.debits[i], usage, now);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** The scheduler and its four stages. */
+@NullMarked
+package io.headgate.core.admission;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,43 @@
+package io.headgate.core.budget;
+
+import io.headgate.core.provider.Meter;
+import io.headgate.core.status.BudgetStatus;
+
+/** One limit that calls draw on. The scheduler's lock owns it. */
+public interface Budget {
+    /** Tells it apart within its pool, such as "tokens" or "requests-day". */
+    String name();
+
+    Meter meter();
+
+    /** The most that it can hold. */
+    double capacity();
+
+    /** The refill that is left for this gateway. */
+    double perSecond();
+
+    /** The best guess of what it holds. */
+    double level(long now);
+
+    /** What it takes for {@code tally}. */
+    double charge(Tally tally);
+
+    /** What it will take later for each token that a running call generates. */
+    double outputWeight();
+
+    /** Whether a call is too large for it even when it is full. */
+    boolean neverFits(Estimate call, long now);
+
+    /** The earliest time at which it can pay for {@code call} and still hold {@code keep}, or is full. */
+    long readyAt(Estimate call, double keep, long now);
+
+    /** How long a reserve has to last because nothing is added meanwhile; 0 for a budget that refills continuously. */
+    default double secondsWithoutRefill(long now) {
+        return 0;
+    }
+
+    /** Records a charge, or with negative amounts a refund. */
+    void take(Tally tally, long now);
+
+    BudgetStatus status(String pool, long pausedNanos, long now);
+}

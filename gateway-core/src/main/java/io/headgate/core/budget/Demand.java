@@ -1,0 +1,82 @@
+package io.headgate.core.budget;
+
+import io.headgate.core.provider.Meter;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What each class has drawn from one resource in the last few seconds. The scheduler's lock owns it. */
+public final class Demand {
+    private static final double MEMORY_SECONDS = 5;
+    private static final long STEP_NANOS = Seconds.toNanos(0.25);
+
+    /** A class still counts as present this long after its last call. */
+    private static final long PRESENCE_NANOS = Seconds.toNanos(120);
+
+    private static final class OfClass {
+        double calls;
+        double tokens;
+        double squaredTokens;
+        long lastNanos = -PRESENCE_NANOS;
+    }
+
+    private final List<OfClass> classes = new ArrayList<>(2);
+    private long decayedNanos;
+    private double seconds = 0.5;
+
+    public void record(int rank, double tokens, long now) {
+        if (classes.isEmpty()) {
+            decayedNanos = now;
+        }
+        decay(now);
+        while (classes.size() <= rank) {
+            classes.add(new OfClass());
+        }
+        OfClass drawn = classes.get(rank);
+        drawn.calls++;
+        drawn.tokens += tokens;
+        drawn.squaredTokens += tokens * tokens;
+        drawn.lastNanos = now;
+    }
+
+    /** The classes that outrank {@code rank}, taken together. */
+    public Above above(int rank, long now) {
+        decay(now);
+        double calls = 0;
+        double tokens = 0;
+        double squaredTokens = 0;
+        boolean present = false;
+        for (int higher = 0; higher < Math.min(rank, classes.size()); higher++) {
+            OfClass drawn = classes.get(higher);
+            calls += drawn.calls;
+            tokens += drawn.tokens;
+            squaredTokens += drawn.squaredTokens;
+            present |= now - drawn.lastNanos < PRESENCE_NANOS;
+        }
+        return new Above(present, calls / seconds, tokens / seconds, tokens > 0 ? squaredTokens / tokens : 0);
+    }
+
+    /** {@code largeCallTokens} is the size of the call that the average token belongs to. */
+    public record Above(boolean present, double callsPerSecond, double tokensPerSecond, double largeCallTokens) {
+        public double perSecond(Meter meter) {
+            return meter == Meter.REQUESTS ? callsPerSecond : meter == Meter.OUTPUT_TOKENS ? 0 : tokensPerSecond;
+        }
+
+        public double largeCall(Meter meter) {
+            return meter == Meter.REQUESTS ? 1 : meter == Meter.OUTPUT_TOKENS ? 0 : largeCallTokens;
+        }
+    }
+
+    private void decay(long now) {
+        if (now - decayedNanos < STEP_NANOS) {
+            return;
+        }
+        double kept = StrictMath.exp(-Seconds.of(now - decayedNanos) / MEMORY_SECONDS);
+        decayedNanos = now;
+        seconds = seconds * kept + MEMORY_SECONDS * (1 - kept);
+        for (OfClass drawn : classes) {
+            drawn.calls *= kept;
+            drawn.tokens *= kept;
+            drawn.squaredTokens *= kept;
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package io.headgate.core.budget;
+
+import io.headgate.core.call.Usage;
+
+/**
+ * What a call is expected to use, before any provider's charge rule.
+ *
+ * @param output the tokens that it will probably generate
+ * @param usesTokens false for a call that only a request budget counts
+ */
+public record Estimate(Tally atSend, double output, boolean usesTokens) {
+    static final Estimate REQUEST_ONLY = new Estimate(Tally.atSend(0, 0, 0, 0), 0, false);
+
+    /** The whole prompt, as the provider will probably count it. */
+    public double input() {
+        return atSend.get(Tally.PROMPT) + atSend.get(Tally.TOOLS) + atSend.get(Tally.RECOUNT);
+    }
+
+    /** The call's output cap, or its expected output when it has none. */
+    double cap() {
+        return atSend.get(Tally.CAP);
+    }
+
+    /** What {@code usage} adds to what was tallied when the call was sent. */
+    Tally settlement(Usage usage) {
+        if (!usesTokens) {
+            return Tally.ZERO;
+        }
+        double recount = usage.estimated() || usage.inputTokens() == 0 ? 0 : usage.inputTokens() - input();
+        double unusedCap = Math.max(0, cap() - usage.outputTokens());
+        return Tally.atEnd(recount, (double) usage.outputTokens(), unusedCap, (double) usage.cachedTokens());
+    }
+}

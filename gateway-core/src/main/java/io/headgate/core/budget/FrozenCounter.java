@@ -1,0 +1,42 @@
+package io.headgate.core.budget;
+
+import io.headgate.core.provider.Reading;
+
+/**
+ * Notices a {@code remaining} that does not move. An idle budget repeats itself too, so it counts as frozen only once
+ * clearly more was charged than could have been refilled. The scheduler's lock owns it.
+ */
+final class FrozenCounter {
+    private static final int MIN_REPEATS = 4;
+
+    private long remaining = Reading.UNKNOWN;
+    private int repeats;
+    private long sinceNanos;
+    private Tally sinceTotal = Tally.ZERO;
+    private boolean frozen;
+
+    boolean isFrozen() {
+        return frozen;
+    }
+
+    void observe(Reading reading, Debit debit, Budget budget, long now) {
+        if (reading.remaining() != remaining) {
+            remaining = reading.remaining();
+            frozen = false;
+            restart(debit);
+        } else if (!frozen && ++repeats >= MIN_REPEATS) {
+            double charged = budget.charge(debit.totalAtSend) - budget.charge(sinceTotal);
+            double refilled = budget.perSecond() * Seconds.of(now - sinceNanos);
+            frozen = charged > 2 * refilled + 4.0 * reading.rounding() + 2;
+            if (charged < refilled) {
+                restart(debit);
+            }
+        }
+    }
+
+    private void restart(Debit debit) {
+        repeats = 0;
+        sinceNanos = debit.sentNanos;
+        sinceTotal = debit.totalAtSend;
+    }
+}

@@ -1,0 +1,206 @@
+package io.headgate.core.budget;
+
+import io.headgate.core.provider.Meter;
+
+/**
+ * A Kalman filter over one budget. Its state is the charge rule's weights, the level at the last sample, and the rate
+ * at which others use the budget. The package documentation derives it. The scheduler's lock owns it.
+ */
+final class LevelFilter {
+    private static final int LEVEL = Tally.TERMS;
+    private static final int OTHERS = LEVEL + 1;
+    private static final int STATES = OTHERS + 1;
+
+    /** Standard deviations of the others' use, as shares of the limit's rate: at first, and its change in a second. */
+    private static final double OTHERS_DOUBT = 0.25;
+
+    private static final double OTHERS_DRIFT = 0.02;
+
+    /** Something is always left to try, or the others' leaving would never be seen. */
+    private static final double MAX_OTHERS = 0.95;
+
+    /** The share of a weight's first doubt that comes back with each call, so that a changed rule is followed. */
+    private static final double WEIGHT_DRIFT = 0.003;
+
+    private static final double FIRST_NOISE = 0.01;
+    private static final double MIN_NOISE = 1e-4;
+    private static final double NOISE_MEMORY_SAMPLES = 12;
+
+    /** A miss of more standard deviations than this is a jump in the level, and says little about the rule. */
+    private static final double JUMP = 4;
+
+    private final Meter meter;
+    private final double[] mean = new double[STATES];
+    private final double[][] covariance = new double[STATES][STATES];
+    private final double[] slope = new double[STATES];
+    private final double[] spread = new double[STATES];
+
+    private long anchorNanos;
+    private Tally anchorTotal = Tally.ZERO;
+    private double limitPerSecond;
+    private double typicalCharge = 1;
+
+    /** The variance of what the rule leaves unexplained in a call's charge, relative to the charge squared. */
+    private double noise = FIRST_NOISE;
+
+    LevelFilter(Meter meter, double[] weights, double trust) {
+        this.meter = meter;
+        for (int term = 0; term < Tally.TERMS; term++) {
+            mean[term] = weights[term];
+            covariance[term][term] = square(Weights.doubt(meter, term) * (1 - trust));
+        }
+    }
+
+    long anchorNanos() {
+        return anchorNanos;
+    }
+
+    double noise() {
+        return noise;
+    }
+
+    double weight(int term) {
+        return mean[term];
+    }
+
+    double othersPerSecond() {
+        return mean[OTHERS];
+    }
+
+    double charge(Tally tally) {
+        return tally.weigh(mean);
+    }
+
+    /** The level if the budget had no capacity to stop at. */
+    double level(Tally total, double refillPerSecond, long now) {
+        return mean[LEVEL] + (refillPerSecond - mean[OTHERS]) * Seconds.of(now - anchorNanos) - chargedSince(total);
+    }
+
+    double chargedSince(Tally total) {
+        return charge(total) - charge(anchorTotal);
+    }
+
+    /** The standard deviation of {@link #level} once the ledger has reached {@code total}. */
+    double doubt(Tally total, long now) {
+        return Math.sqrt(project(total, now) + noise * exposure(total, now));
+    }
+
+    /** A new limit: what others take is in doubt again. */
+    void setLimitPerSecond(double perSecond) {
+        limitPerSecond = perSecond;
+        reset(OTHERS, Math.min(mean[OTHERS], MAX_OTHERS * perSecond), square(OTHERS_DOUBT * perSecond));
+    }
+
+    /** Takes the level from {@code sample} and learns nothing, for when the time since the last one is not linear. */
+    void anchor(Sample sample) {
+        reset(LEVEL, sample.remaining(), sampleVariance(sample));
+        anchorNanos = sample.nanos();
+        anchorTotal = sample.total();
+    }
+
+    /** A call counted in the anchor's total turned out not to be charged. */
+    void retract(Tally refund) {
+        anchorTotal = anchorTotal.plus(refund);
+    }
+
+    void learn(Sample sample, double refillPerSecond) {
+        double calls = sample.total().get(Tally.CALLS) - anchorTotal.get(Tally.CALLS);
+        if (calls > 0) {
+            double each = Math.max(1, Math.abs(chargedSince(sample.total())) / calls);
+            typicalCharge += (each - typicalCharge) * (typicalCharge == 1 ? 1 : 0.1);
+        }
+        double exposure = exposure(sample.total(), sample.nanos());
+        predict(sample, refillPerSecond, calls);
+        double modelVariance = covariance[LEVEL][LEVEL] + sampleVariance(sample);
+        covariance[LEVEL][LEVEL] += noise * exposure / 2;
+        double sampleVariance = sampleVariance(sample) + noise * exposure / 2;
+
+        double miss = sample.remaining() - mean[LEVEL];
+        double surprise = square(miss) / (modelVariance + noise * exposure);
+        noise = Math.max(MIN_NOISE, noise * (1 + (Math.min(surprise, JUMP * JUMP) - 1) / NOISE_MEMORY_SAMPLES));
+        if (surprise > JUMP * JUMP) {
+            covariance[LEVEL][LEVEL] += square(miss);
+        }
+        correct(miss, sampleVariance);
+    }
+
+    /** Moves the level and its covariances forward to the sample. */
+    private void predict(Sample sample, double refillPerSecond, double calls) {
+        double variance = project(sample.total(), sample.nanos());
+        mean[LEVEL] = level(sample.total(), refillPerSecond, sample.nanos());
+        for (int state = 0; state < STATES; state++) {
+            covariance[LEVEL][state] = spread[state];
+            covariance[state][LEVEL] = spread[state];
+        }
+        covariance[LEVEL][LEVEL] = variance;
+        drift(
+                OTHERS,
+                square(OTHERS_DRIFT * limitPerSecond) * Seconds.of(sample.nanos() - anchorNanos),
+                OTHERS_DOUBT * limitPerSecond);
+        for (int term = 0; term < Tally.TERMS; term++) {
+            double doubt = Weights.doubt(meter, term);
+            drift(term, square(WEIGHT_DRIFT * doubt) * Math.max(0, calls), doubt);
+        }
+        anchorNanos = sample.nanos();
+        anchorTotal = sample.total();
+    }
+
+    private void drift(int state, double variance, double firstDoubt) {
+        covariance[state][state] += Math.max(0, Math.min(variance, square(firstDoubt) - covariance[state][state]));
+    }
+
+    private void correct(double miss, double sampleVariance) {
+        double missVariance = covariance[LEVEL][LEVEL] + sampleVariance;
+        System.arraycopy(covariance[LEVEL], 0, spread, 0, STATES);
+        for (int row = 0; row < STATES; row++) {
+            double gain = spread[row] / missVariance;
+            mean[row] += gain * miss;
+            for (int column = 0; column < STATES; column++) {
+                covariance[row][column] -= gain * spread[column];
+            }
+        }
+        mean[OTHERS] = Math.max(-limitPerSecond / 4, Math.min(MAX_OTHERS * limitPerSecond, mean[OTHERS]));
+    }
+
+    /** The variance of the level at a later point; leaves its covariance with each state in {@link #spread}. */
+    private double project(Tally total, long nanos) {
+        for (int term = 0; term < Tally.TERMS; term++) {
+            slope[term] = anchorTotal.get(term) - total.get(term);
+        }
+        slope[LEVEL] = 1;
+        slope[OTHERS] = -Seconds.of(nanos - anchorNanos);
+        double variance = 0;
+        for (int row = 0; row < STATES; row++) {
+            double sum = 0;
+            for (int column = 0; column < STATES; column++) {
+                sum += covariance[row][column] * slope[column];
+            }
+            spread[row] = sum;
+            variance += slope[row] * sum;
+        }
+        return Math.max(0, variance);
+    }
+
+    /** The sum of squared charges since the anchor, ours and the others', which is what {@link #noise} scales. */
+    private double exposure(Tally total, long nanos) {
+        double others = Math.max(0, mean[OTHERS]) * Seconds.of(nanos - anchorNanos);
+        return typicalCharge * (Math.abs(chargedSince(total)) + others + typicalCharge / 2);
+    }
+
+    private double sampleVariance(Sample sample) {
+        return square(sample.rounding() + 0.35) / 3 + square(sample.unordered() * typicalCharge / 2);
+    }
+
+    private void reset(int state, double value, double variance) {
+        for (int other = 0; other < STATES; other++) {
+            covariance[state][other] = 0;
+            covariance[other][state] = 0;
+        }
+        mean[state] = value;
+        covariance[state][state] = variance;
+    }
+
+    private static double square(double value) {
+        return value * value;
+    }
+}

@@ -1,0 +1,295 @@
+package io.headgate.core.budget;
+
+import io.headgate.core.provider.ChargeRule;
+import io.headgate.core.provider.Meter;
+import io.headgate.core.provider.Reading;
+import io.headgate.core.status.BudgetStatus;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * A budget that a provider reports in its headers. One {@link LevelFilter} runs for each {@link Sampling}; a call must
+ * fit under all of those that explain the headers about as well as the best.
+ */
+final class ReportedBudget implements Budget {
+    private static final Sampling[] SAMPLINGS = Sampling.values();
+
+    /** Standard deviations of the level that are held back. */
+    private static final double CAUTION = 2.5;
+
+    /** A filter with this many times the best one's noise has the timing wrong. */
+    private static final double IMPLAUSIBLE = 2;
+
+    /** While a budget is over half full, a sample this soon after the last is not worth its cost. */
+    private static final long MIN_SAMPLE_GAP_NANOS = Seconds.toNanos(0.005);
+
+    /** After this long with no sample, the limit may have changed. */
+    private static final long STALE_NANOS = Seconds.toNanos(600);
+
+    private static final long MIN_WAIT_NANOS = Seconds.toNanos(0.001);
+
+    private final String name;
+    private final Meter meter;
+    private final Ledger ledger;
+    private final Refill refill;
+    private final LevelFilter[] filters = new LevelFilter[SAMPLINGS.length];
+
+    /** The level if the budget had been full at the last sample; the filters do not know that refill stops there. */
+    private final Bucket ceiling;
+
+    private LevelFilter best;
+    private long sampledNanos = -MIN_SAMPLE_GAP_NANOS;
+    private long limitSentNanos;
+    private long windowStartNanos;
+    private long windowEndNanos = Long.MAX_VALUE;
+
+    private ReportedBudget(
+            String name, Meter meter, Ledger ledger, Refill refill, double[] weights, double trust, long now) {
+        this.name = name;
+        this.meter = meter;
+        this.ledger = ledger;
+        this.refill = refill;
+        this.ceiling = new Bucket(refill.capacity(), refill.limitPerSecond(), now);
+        Arrays.setAll(filters, unused -> new LevelFilter(meter, weights, trust));
+        this.best = filters[0];
+        rescale(now);
+    }
+
+    static ReportedBudget first(Reading reading, ChargeRule rule, Debit debit, Ledger ledger, long now) {
+        Refill refill = new Refill(reading.limit(), 60, false);
+        refill.observe(reading);
+        double[] weights = Weights.of(reading.meter(), rule);
+        ReportedBudget budget = new ReportedBudget(reading.budget(), reading.meter(), ledger, refill, weights, 0, now);
+        for (int i = 0; i < SAMPLINGS.length; i++) {
+            budget.filters[i].anchor(SAMPLINGS[i].place(reading, debit, ledger, now));
+        }
+        budget.sampledNanos = now;
+        budget.limitSentNanos = debit.sentNanos;
+        return budget;
+    }
+
+    static ReportedBudget restored(LearnedState.Reported saved, Ledger ledger, long elapsedNanos, long now) {
+        Refill refill = new Refill(saved.limit(), saved.windowSeconds(), saved.secondsToTurnover() > 0);
+        double[] weights =
+                saved.weights().stream().mapToDouble(Double::doubleValue).toArray();
+        ReportedBudget budget = new ReportedBudget(saved.name(), saved.meter(), ledger, refill, weights, 0.5, now);
+        // Anchored in the past, so that the doubt about what others did meanwhile counts.
+        budget.anchorAll(saved.level(), now - elapsedNanos);
+        budget.sampledNanos = now - elapsedNanos;
+        if (refill.isFixedWindow()) {
+            budget.windowEndNanos = now - elapsedNanos + Seconds.toNanos(saved.secondsToTurnover());
+        }
+        return budget;
+    }
+
+    LearnedState.Reported saved(long now) {
+        double level = level(now);
+        List<Double> weights =
+                IntStream.range(0, Tally.TERMS).mapToObj(best::weight).toList();
+        return new LearnedState.Reported(
+                name, meter, (long) refill.limit(), refill.windowSeconds(), secondsWithoutRefill(now), level, weights);
+    }
+
+    void observe(Reading reading, Debit debit, long now) {
+        turnOver(now);
+        boolean sameLimit = reading.limit() == refill.limit();
+        boolean idle = sameLimit && now - sampledNanos < MIN_SAMPLE_GAP_NANOS && reading.remaining() > capacity() / 2;
+        if (idle || debit.sentNanos < (sameLimit ? windowStartNanos : limitSentNanos)) {
+            return;
+        }
+        sampledNanos = now;
+        limitSentNanos = Math.max(limitSentNanos, debit.sentNanos);
+        boolean reshaped = reshape(reading, debit, now);
+        for (int i = 0; i < filters.length; i++) {
+            apply(filters[i], SAMPLINGS[i].place(reading, debit, ledger, now), reshaped);
+        }
+        for (LevelFilter filter : filters) {
+            best = filter.noise() < best.noise() ? filter : best;
+        }
+        ceiling.set(Math.max(ceiling.level(now), capacity() - best.chargedSince(ledger.total())), now);
+    }
+
+    private void apply(LevelFilter filter, Sample sample, boolean reshaped) {
+        if (sample.nanos() < filter.anchorNanos()) {
+            return;
+        }
+        double uncharged =
+                filter.level(sample.total(), refillPerSecond(), sample.nanos()) + filter.chargedSince(sample.total());
+        boolean mayHaveFilled = !refill.isFixedWindow() && uncharged >= capacity();
+        if (reshaped || mayHaveFilled) {
+            filter.anchor(sample);
+        } else {
+            filter.learn(sample, refillPerSecond());
+        }
+    }
+
+    /** Whether the reading changes the limit or how it refills. */
+    private boolean reshape(Reading reading, Debit debit, long now) {
+        double perSecond = refill.limitPerSecond();
+        double capacity = capacity();
+        boolean fixed = refill.isFixedWindow();
+        refill.observe(reading);
+        if (!refill.isFixedWindow()) {
+            windowEndNanos = Long.MAX_VALUE;
+        } else if (reading.resetNanos() >= 0) {
+            long rounding = Math.max(0, reading.resetRoundingNanos());
+            long earliest = debit.sentNanos + reading.resetNanos() - rounding;
+            long latest = now + reading.resetNanos() + rounding;
+            windowEndNanos = windowEndNanos < earliest ? latest : Math.min(windowEndNanos, latest);
+        }
+        boolean changed =
+                perSecond != refill.limitPerSecond() || capacity != capacity() || fixed != refill.isFixedWindow();
+        if (changed) {
+            rescale(now);
+        }
+        return changed;
+    }
+
+    private void rescale(long now) {
+        ceiling.resize(capacity(), refill.limitPerSecond(), now);
+        for (LevelFilter filter : filters) {
+            filter.setLimitPerSecond(refill.limitPerSecond());
+        }
+    }
+
+    private void turnOver(long now) {
+        if (now >= windowEndNanos) {
+            windowStartNanos = windowEndNanos;
+            windowEndNanos = now + Seconds.toNanos(refill.windowSeconds());
+            anchorAll(capacity(), now);
+            ceiling.set(capacity(), now);
+        }
+    }
+
+    /** The provider refused a call without saying what is left. */
+    void assumeEmpty(long now) {
+        anchorAll(Math.min(0, level(now)), now);
+    }
+
+    private void anchorAll(double level, long nanos) {
+        for (LevelFilter filter : filters) {
+            filter.anchor(new Sample(nanos, ledger.total(), level, 0, 0));
+        }
+    }
+
+    void retract(Debit debit, Tally refund) {
+        for (LevelFilter filter : filters) {
+            if (filter.anchorNanos() >= debit.sentNanos) {
+                filter.retract(refund);
+            }
+        }
+    }
+
+    boolean isStale(long now) {
+        return now - sampledNanos > STALE_NANOS;
+    }
+
+    double limitPerSecond() {
+        return refill.limitPerSecond();
+    }
+
+    private double refillPerSecond() {
+        return refill.isFixedWindow() ? 0 : refill.limitPerSecond();
+    }
+
+    @Override
+    public long readyAt(Estimate call, double keep, long now) {
+        turnOver(now);
+        double charge = charge(call.atSend());
+        double needed = Math.min(charge + keep, capacity());
+        double missing = 0;
+        for (LevelFilter filter : filters) {
+            if (filter.noise() <= IMPLAUSIBLE * best.noise()) {
+                missing = Math.max(missing, shortfall(filter, call, needed, now));
+            }
+        }
+        if (refill.isFixedWindow()) {
+            boolean untouched = best.anchorNanos() <= now && level(now) >= capacity();
+            return missing <= 0 || untouched ? now : windowEndNanos;
+        }
+        long refilled = missing <= 0 ? now : now + MIN_WAIT_NANOS + Seconds.toNanos(missing / perSecond());
+        return Math.max(refilled, ceiling.readyAt(needed, now));
+    }
+
+    private double shortfall(LevelFilter filter, Estimate call, double needed, long now) {
+        double spare = filter.level(ledger.total(), refillPerSecond(), now) - needed;
+        double sent = Math.abs(filter.chargedSince(ledger.total())) + needed + call.cap();
+        double refilled =
+                Math.max(0, refillPerSecond() - filter.othersPerSecond()) * Seconds.of(now - filter.anchorNanos());
+        // Doubt never outgrows refill, so every wait ends; and far from empty it need not be worked out.
+        double mostHeldBack = 8 * sent + refilled / 2;
+        if (spare >= mostHeldBack) {
+            return 0;
+        }
+        return Math.min(mostHeldBack, CAUTION * filter.doubt(ledger.total().plus(call.atSend()), now)) - spare;
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public Meter meter() {
+        return meter;
+    }
+
+    @Override
+    public double capacity() {
+        return refill.capacity();
+    }
+
+    @Override
+    public double perSecond() {
+        return refill.limitPerSecond() - best.othersPerSecond();
+    }
+
+    @Override
+    public double level(long now) {
+        turnOver(now);
+        return Math.min(ceiling.level(now), best.level(ledger.total(), refillPerSecond(), now));
+    }
+
+    @Override
+    public double charge(Tally tally) {
+        return Math.max(0, best.charge(tally));
+    }
+
+    @Override
+    public double outputWeight() {
+        return Math.max(0, best.weight(Tally.OUTPUT));
+    }
+
+    @Override
+    public boolean neverFits(Estimate call, long now) {
+        return charge(call.atSend()) > refill.limit() && !isStale(now);
+    }
+
+    @Override
+    public double secondsWithoutRefill(long now) {
+        turnOver(now);
+        return windowEndNanos == Long.MAX_VALUE ? 0 : Seconds.of(windowEndNanos - now);
+    }
+
+    @Override
+    public void take(Tally tally, long now) {
+        turnOver(now);
+        ceiling.take(best.charge(tally), now);
+    }
+
+    @Override
+    public BudgetStatus status(String pool, long pausedNanos, long now) {
+        return new BudgetStatus(
+                pool,
+                name,
+                meter,
+                BudgetStatus.Source.HEADERS,
+                (long) refill.limit(),
+                (long) Math.max(0, level(now)),
+                Seconds.toNanos(refill.windowSeconds()),
+                Math.max(0, best.othersPerSecond() / refill.limitPerSecond()),
+                best.weight(Tally.CAP) > 0.5,
+                pausedNanos);
+    }
+}

@@ -1,0 +1,58 @@
+package io.headgate.core.budget;
+
+import io.headgate.core.call.CallSize;
+import io.headgate.core.call.Usage;
+import io.headgate.core.provider.Api;
+
+/** How one client's calls to one model have turned out of late. The scheduler's lock owns it. */
+public final class UsageHistory {
+    /** A typical chat answer, for a first call that sets no cap. */
+    private static final double FIRST_OUTPUT_TOKENS = 256;
+
+    private static final int MEMORY_CALLS = 32;
+
+    /** Tokenizers differ by less than this; usage further from the body's size describes something else. */
+    private static final double MAX_RECOUNT_RATIO = 4;
+
+    private int calls;
+    private double outputTokens = FIRST_OUTPUT_TOKENS;
+    private double estimatedInput;
+    private double reportedInput;
+
+    public Estimate estimate(Api api, CallSize size) {
+        Api.Metering metering = api.metering();
+        if (metering == Api.Metering.REQUEST || metering == Api.Metering.NONE) {
+            return Estimate.REQUEST_ONLY;
+        }
+        double output = metering == Api.Metering.GENERATION ? expectedOutput(size.outputCap()) : 0;
+        double cap = size.outputCap() == CallSize.NO_CAP ? output : size.outputCap();
+        // Only chat calls have been seen to get their tool definitions for nothing.
+        double tools = api == Api.CHAT ? size.toolTokens() : 0;
+        double recount = size.promptTokens() * (recountRatio() - 1);
+        return new Estimate(Tally.atSend(size.promptTokens() - tools, tools, cap, recount), output, true);
+    }
+
+    /** Takes in a call that ran to its end. */
+    public void record(CallSize size, Usage usage) {
+        calls = Math.min(calls + 1, MEMORY_CALLS);
+        outputTokens += (usage.outputTokens() - outputTokens) / calls;
+        if (!usage.estimated() && usage.inputTokens() > 0) {
+            estimatedInput += (size.promptTokens() - estimatedInput) / calls;
+            reportedInput += (usage.inputTokens() - reportedInput) / calls;
+        }
+    }
+
+    private double expectedOutput(long cap) {
+        if (cap == CallSize.NO_CAP) {
+            return outputTokens;
+        }
+        return calls == 0 ? cap : Math.min((double) cap, outputTokens);
+    }
+
+    private double recountRatio() {
+        // The cushion keeps a few tiny prompts, which are mostly framing, from scaling a large one.
+        double cushion = 200.0 / Math.max(1, calls);
+        double ratio = (reportedInput + cushion) / (estimatedInput + cushion);
+        return Math.max(1 / MAX_RECOUNT_RATIO, Math.min(MAX_RECOUNT_RATIO, ratio));
+    }
+}

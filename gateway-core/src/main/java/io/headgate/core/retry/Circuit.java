@@ -1,0 +1,164 @@
+package io.headgate.core.retry;
+
+import io.headgate.core.budget.Ramp;
+import io.headgate.core.budget.Seconds;
+
+/**
+ * One channel's health. A run of failures opens the circuit, and a refused key or an empty account parks it; either
+ * way, one real call at a time then probes it, at growing intervals. The scheduler's lock owns it.
+ */
+public final class Circuit {
+    public enum State {
+        CLOSED(0, 0),
+        /** The longest interval keeps recovery under five seconds. */
+        OPEN(1.5, 4),
+        PARKED(30, 300);
+
+        private final double firstProbeSeconds;
+        private final double maxProbeSeconds;
+
+        State(double firstProbeSeconds, double maxProbeSeconds) {
+            this.firstProbeSeconds = firstProbeSeconds;
+            this.maxProbeSeconds = maxProbeSeconds;
+        }
+    }
+
+    /** One more than a call's default attempts, so that one bad request cannot open the circuit. */
+    private static final int FAILURES_TO_OPEN = 4;
+
+    private static final double MEMORY_CALLS = 20;
+
+    /** A channel that fails more than this share of its calls is used last. Two failures close together reach it. */
+    private static final double FLAKY_SHARE = 0.07;
+
+    /** A flaky channel still gets a call this often, or its recovery would go unseen. */
+    private static final long TRIAL_NANOS = Seconds.toNanos(1);
+
+    private static final long MIN_PROBE_NANOS = Seconds.toNanos(0.5);
+
+    private final Ramp recovery = new Ramp(4);
+    private State state = State.CLOSED;
+    private String detail = "";
+    private int consecutiveFailures;
+    private double failingShare;
+    private long sentNanos;
+    private long changedNanos;
+    private double probeIntervalSeconds;
+    private long nextProbeNanos;
+    private boolean probing;
+    private long failureTookNanos;
+
+    public State state(long now) {
+        if (probing && state == State.OPEN && now >= probePassesAt()) {
+            close(now);
+        }
+        return state;
+    }
+
+    public String detail() {
+        return detail;
+    }
+
+    /** How long the channel has been out of service; 0 when it is not. */
+    public long outageNanos(long now) {
+        return state(now) == State.CLOSED ? 0 : now - changedNanos;
+    }
+
+    public boolean isFlaky(long now) {
+        return state == State.CLOSED && failingShare > FLAKY_SHARE && now - sentNanos < TRIAL_NANOS;
+    }
+
+    /** When the next call may go; {@link Long#MAX_VALUE} when that depends on a probe's answer. */
+    public long readyAt(long now) {
+        if (state(now) == State.CLOSED) {
+            return recovery.readyAt(now);
+        }
+        if (probing) {
+            return state == State.OPEN ? probePassesAt() : Long.MAX_VALUE;
+        }
+        return Math.max(now, nextProbeNanos);
+    }
+
+    /** An answer can take minutes, so a probe that has long outlived the failures before it counts as passed. */
+    private long probePassesAt() {
+        return sentNanos + Math.max(MIN_PROBE_NANOS, 3 * failureTookNanos);
+    }
+
+    /** Returns whether the call is a probe. */
+    public boolean send(long now) {
+        probing = state(now) != State.CLOSED;
+        sentNanos = now;
+        recovery.sent(now);
+        return probing;
+    }
+
+    /** The provider answered as a working one does. A call from before the outage proves nothing. */
+    public void succeeded(long grantedNanos, long now) {
+        failingShare -= failingShare / MEMORY_CALLS;
+        recovery.accepted();
+        if (state != State.CLOSED && grantedNanos > changedNanos) {
+            close(now);
+        }
+        if (state == State.CLOSED) {
+            consecutiveFailures = 0;
+        }
+    }
+
+    public void failed(boolean probe, long grantedNanos, long now) {
+        failingShare += (1 - failingShare) / MEMORY_CALLS;
+        failureTookNanos = Math.max(now - grantedNanos, failureTookNanos / 2);
+        if (state != State.CLOSED) {
+            probeFailed(probe, now);
+        } else if (++consecutiveFailures >= FAILURES_TO_OPEN) {
+            trip(State.OPEN, "its last calls all failed", now);
+        }
+    }
+
+    public void park(String reason, boolean probe, long now) {
+        if (state == State.PARKED) {
+            probeFailed(probe, now);
+        } else {
+            trip(State.PARKED, reason, now);
+        }
+    }
+
+    /** A probe ended without saying anything about the channel. */
+    public void probeAbandoned() {
+        probing = false;
+    }
+
+    /** Forgets all failures, as when the key has changed or an operator resumes the channel. */
+    public void reset(long now) {
+        if (state != State.CLOSED) {
+            close(now);
+        }
+        consecutiveFailures = 0;
+    }
+
+    private void trip(State to, String reason, long now) {
+        state = to;
+        detail = reason;
+        changedNanos = now;
+        probing = false;
+        probeIntervalSeconds = to.firstProbeSeconds;
+        nextProbeNanos = now + Seconds.toNanos(probeIntervalSeconds);
+    }
+
+    private void probeFailed(boolean probe, long now) {
+        if (probe) {
+            probing = false;
+            probeIntervalSeconds = Math.min(state.maxProbeSeconds, 2 * probeIntervalSeconds);
+            nextProbeNanos = now + Seconds.toNanos(probeIntervalSeconds);
+        }
+    }
+
+    /** The run of failures is kept, so that one more before any success opens the circuit again. */
+    private void close(long now) {
+        state = State.CLOSED;
+        detail = "";
+        changedNanos = now;
+        probing = false;
+        failingShare = 0;
+        recovery.restart(0.25);
+    }
+}

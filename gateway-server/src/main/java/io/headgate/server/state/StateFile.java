@@ -1,0 +1,86 @@
+package io.headgate.server.state;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import io.headgate.core.budget.LearnedState;
+import io.headgate.core.budget.Seconds;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Clock;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Saves and loads {@link LearnedState} as JSON. The file is only ever a head start, so one that cannot be used costs a
+ * warning and a cold start. One thread at a time may save.
+ */
+public final class StateFile {
+    private static final Logger log = LoggerFactory.getLogger(StateFile.class);
+
+    private static final int FORMAT_VERSION = 1;
+
+    /** Built on first use, so that a first start does not pay for it. */
+    private static final class Json {
+        static final ObjectMapper MAPPER = new ObjectMapper()
+                .setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+                .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
+                .enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
+                .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+    }
+
+    /** {@code elapsedNanos} is the time since the state was saved. */
+    public record Saved(LearnedState state, long elapsedNanos) {}
+
+    record Contents(int version, long savedEpochMillis, LearnedState state) {}
+
+    private final Path path;
+    private final Clock clock;
+
+    public StateFile(Path path) {
+        this(path, Clock.systemUTC());
+    }
+
+    StateFile(Path path, Clock clock) {
+        this.path = path.toAbsolutePath();
+        this.clock = clock;
+    }
+
+    /** Replaces the file in one step, so that a crash leaves the old contents or the new. */
+    public void save(LearnedState state) throws IOException {
+        Files.createDirectories(path.getParent());
+        Path draft = path.resolveSibling(path.getFileName() + ".tmp");
+        Files.write(draft, Json.MAPPER.writeValueAsBytes(new Contents(FORMAT_VERSION, clock.millis(), state)));
+        Files.move(draft, path, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    /** Empty when there is no file, or none that can be used. */
+    public Optional<Saved> load() {
+        if (Files.notExists(path)) {
+            return Optional.empty();
+        }
+        try {
+            JsonNode json = Json.MAPPER.readTree(path.toFile());
+            if (json.path("version").asInt() != FORMAT_VERSION) {
+                return startCold("it is not in format version " + FORMAT_VERSION);
+            }
+            Contents contents = Json.MAPPER.treeToValue(json, Contents.class);
+            long elapsedMillis = Math.max(0, clock.millis() - contents.savedEpochMillis());
+            return Optional.of(new Saved(contents.state(), Seconds.toNanos(elapsedMillis / 1e3)));
+        } catch (JsonProcessingException e) {
+            return startCold("it is damaged: " + e.getOriginalMessage());
+        } catch (IOException e) {
+            return startCold("it cannot be read: " + e);
+        }
+    }
+
+    private Optional<Saved> startCold(String why) {
+        log.warn("Starting cold, without the state file {}, because {}", path, why);
+        return Optional.empty();
+    }
+}
