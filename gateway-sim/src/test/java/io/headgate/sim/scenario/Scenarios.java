@@ -1,0 +1,330 @@
+package io.headgate.sim.scenario;
+
+import static io.headgate.sim.scenario.Target.atLeast;
+import static io.headgate.sim.scenario.Target.atMost;
+import static io.headgate.sim.scenario.Target.onTime;
+import static io.headgate.sim.scenario.Target.quotaUsed;
+import static io.headgate.sim.scenario.Target.served;
+import static io.headgate.sim.scenario.Target.throttled;
+import static io.headgate.sim.scenario.Target.under;
+import static io.headgate.sim.traffic.Sizes.CODE;
+import static io.headgate.sim.traffic.Sizes.CONVERSATION;
+
+import io.headgate.core.config.ClassConfig;
+import io.headgate.core.config.ClientConfig;
+import io.headgate.core.config.Limits;
+import io.headgate.core.config.ModelMap;
+import io.headgate.core.provider.Api;
+import io.headgate.core.provider.ChargeRule.Output;
+import io.headgate.core.provider.Meter;
+import io.headgate.sim.engine.Report;
+import io.headgate.sim.provider.HeaderStyle;
+import io.headgate.sim.provider.Latency;
+import io.headgate.sim.provider.ProviderSpec;
+import io.headgate.sim.provider.Quota;
+import io.headgate.sim.provider.Quota.Refill;
+import io.headgate.sim.provider.Work;
+import io.headgate.sim.traffic.Flow;
+import io.headgate.sim.traffic.Sizes;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
+
+/**
+ * What Headgate promises, as data. Unless a scenario says otherwise there are two channels of 1.2M and 0.6M tokens a
+ * minute, the gateway starts cold and is told no limits, and the providers' buckets start nearly empty. "The flood" is
+ * interactive calls at half the quota and batch calls at twice the quota.
+ */
+final class Scenarios {
+    private static final long[] CHANNEL_TPM = {1_200_000, 600_000};
+    private static final double QUOTA_TPM = 1_800_000;
+    private static final long AMPLE_RPM = 10_000;
+    private static final double NEARLY_EMPTY = 0.02;
+    private static final long[] CAPS = {256, 1024, 2048};
+    private static final Duration GRACE = Duration.ofSeconds(5);
+
+    private static final Target[] FULL_PROMISE = {throttled(0.005), quotaUsed(0.95), onTime(0.99)};
+    private static final Target[] WITH_TYPED_LIMITS = {throttled(0.02), quotaUsed(0.90), onTime(0.95)};
+    private static final Target[] LEARNED_FROM_429S = {throttled(0.05), quotaUsed(0.85), onTime(0.95)};
+    private static final Target[] WITH_ODD_WINDOWS = {throttled(0.02), quotaUsed(0.90)};
+
+    private final Duration length;
+    private final boolean streamed;
+    private final List<Scenario> all = new ArrayList<>();
+
+    private Scenarios(Duration length, boolean streamed) {
+        this.length = length;
+        this.streamed = streamed;
+    }
+
+    /** The first is the plain flood. */
+    static List<Scenario> of(Duration length, boolean streamed) {
+        Scenarios scenarios = new Scenarios(length, streamed);
+        scenarios.floods();
+        scenarios.chargeRules();
+        scenarios.limitChanges();
+        scenarios.spikes();
+        scenarios.noHeaders();
+        scenarios.oddWindows();
+        scenarios.faults();
+        scenarios.plenty();
+        scenarios.sharing();
+        return scenarios.all;
+    }
+
+    private void floods() {
+        openAi("flood, batch prompts larger", spec -> spec)
+                .traffic(flood(QUOTA_TPM))
+                .mustHold(FULL_PROMISE);
+        openAi("flood, interactive prompts larger", spec -> spec)
+                .traffic(
+                        web(CODE).tokensPerMinute(QUOTA_TPM / 2),
+                        jobs(CONVERSATION).tokensPerMinute(QUOTA_TPM * 2))
+                .mustHold(FULL_PROMISE);
+        openAi("flood, headers sampled at the end", ProviderSpec::headersSampledLate)
+                .traffic(flood(QUOTA_TPM))
+                .mustHold(FULL_PROMISE);
+        openAi("flood, another tokenizer", spec -> spec.tokenizer(1.3, 0.1))
+                .traffic(flood(QUOTA_TPM / 1.3))
+                .mustHold(FULL_PROMISE);
+        channels("flood, Anthropic's headers", "anthropic", tpm -> ProviderSpec.anthropic(AMPLE_RPM, tpm, tpm / 5))
+                .traffic(Arrays.stream(flood(QUOTA_TPM))
+                        .map(flow -> flow.api(Api.MESSAGES).maxTokens(CAPS))
+                        .toArray(Flow[]::new))
+                .mustHold(FULL_PROMISE);
+        openAi("another user takes 40%", spec -> spec.otherUser(0.4))
+                .traffic(flood(QUOTA_TPM * 0.6))
+                .mustHold(FULL_PROMISE);
+    }
+
+    private void chargeRules() {
+        openAi("charges max_tokens, against its profile", spec -> spec.charging(Output.CAP))
+                .traffic(cappedFlood(work -> work.promptTokens() + work.maxTokens()))
+                .mustHold(FULL_PROMISE);
+        channels("does not charge max_tokens, against its profile", "cerebras", Scenarios::withHeaders)
+                .traffic(cappedFlood(Work::promptTokens))
+                .mustHold(FULL_PROMISE);
+        openAi("debits output afterwards, against its profile", spec -> spec.charging(Output.ACTUAL))
+                .traffic(cappedFlood(work -> work.promptTokens() + work.outputTokens()))
+                .mustHold(FULL_PROMISE);
+    }
+
+    private void limitChanges() {
+        Duration change = length.dividedBy(4);
+        Target[] soonAfter = Arrays.stream(FULL_PROMISE)
+                .map(target -> target.between(change.plus(GRACE), length))
+                .toArray(Target[]::new);
+        openAi("limit halved", spec -> spec.limitChange(change, 0.5))
+                .traffic(
+                        web(CONVERSATION).tokensPerMinute(QUOTA_TPM / 4),
+                        jobs(CODE).tokensPerMinute(QUOTA_TPM * 2))
+                .mustHold(soonAfter);
+        openAi("limit doubled", spec -> spec.limitChange(change, 2))
+                .traffic(
+                        web(CONVERSATION).tokensPerMinute(QUOTA_TPM / 2),
+                        jobs(CODE).tokensPerMinute(QUOTA_TPM * 4))
+                .mustHold(soonAfter);
+    }
+
+    private void spikes() {
+        openAi("85% load in spikes, interactive", spec -> spec)
+                .traffic(web(CONVERSATION).tokensPerMinute(QUOTA_TPM * 0.85).spikesEvery(Duration.ofSeconds(5)))
+                .mustHold(served(1), throttled(0.005));
+        openAi("85% load in spikes, both classes", spec -> spec)
+                .traffic(
+                        web(CONVERSATION).tokensPerMinute(QUOTA_TPM * 0.35).spikesEvery(Duration.ofSeconds(10)),
+                        jobs(CODE).tokensPerMinute(QUOTA_TPM * 0.5).spikesEvery(Duration.ofSeconds(10)))
+                .mustHold(served(1), throttled(0.005));
+    }
+
+    private void noHeaders() {
+        Scenario typedIn =
+                add("no headers, limits typed in").traffic(flood(QUOTA_TPM)).mustHold(WITH_TYPED_LIMITS);
+        for (long tpm : CHANNEL_TPM) {
+            ProviderSpec silent = withHeaders(tpm).headers(HeaderStyle.NONE).startingLevel(NEARLY_EMPTY);
+            typedIn.channel("openai", new Limits(AMPLE_RPM, tpm, Limits.UNSET), silent);
+        }
+        openAi("no headers, no limits", spec -> spec.headers(HeaderStyle.NONE))
+                .traffic(flood(QUOTA_TPM))
+                .mustHold(LEARNED_FROM_429S);
+        openAi(
+                        "no headers, no limits, no hints",
+                        spec -> spec.headers(HeaderStyle.NONE).withoutHints())
+                .traffic(flood(QUOTA_TPM))
+                .mustHold(LEARNED_FROM_429S);
+
+        // Here the quota is slot time: 40 and 20 slots.
+        ToLongFunction<Work> slotMillis = work -> Latency.TYPICAL.nanosFor(work.outputTokens()) / 1_000_000;
+        double quota = 60 * 60_000;
+        channels("hidden concurrency cap", "openai", tpm -> ProviderSpec.of().concurrencyCap((int) (tpm / 30_000)))
+                .traffic(
+                        web(CONVERSATION).costPerMinute(quota / 2, slotMillis),
+                        jobs(CONVERSATION).costPerMinute(quota * 2, slotMillis))
+                .mustHold(LEARNED_FROM_429S);
+    }
+
+    private void oddWindows() {
+        // Here requests bind: 20 and 10 a second.
+        channels("requests in per-second slices", "openai", tpm -> {
+                    Quota requests = Quota.requestsPerMinute(tpm / 1000);
+                    return ProviderSpec.of(
+                            requests, requests.perSecondSlice(Refill.FIXED_WINDOW), Quota.tokensPerMinute(tpm * 10));
+                })
+                .traffic(web(CONVERSATION).callsPerSecond(15), jobs(CODE).callsPerSecond(60))
+                .mustHold(WITH_ODD_WINDOWS);
+        tokenQuotas(
+                "tokens in per-second slices",
+                tokens -> ProviderSpec.of(tokens, tokens.perSecondSlice(Refill.CONTINUOUS)));
+        tokenQuotas("fixed windows", tokens -> ProviderSpec.of(tokens.refilled(Refill.FIXED_WINDOW)));
+        tokenQuotas("sliding windows", tokens -> ProviderSpec.of(tokens.refilled(Refill.SLIDING_WINDOW)));
+
+        // Five and two and a half requests a second, with two seconds' worth left.
+        Scenario daily = add("daily request limit")
+                .traffic(web(CONVERSATION).callsPerSecond(3.75), jobs(CODE).callsPerSecond(15))
+                .mustHold(WITH_ODD_WINDOWS);
+        for (long perDay : new long[] {432_000, 216_000}) {
+            Quota requests = Quota.of(Meter.REQUESTS, perDay, Duration.ofDays(1));
+            daily.channel("openai", Limits.NONE, ProviderSpec.of(requests).startingLevel(2.0 / 86_400));
+        }
+    }
+
+    private void faults() {
+        everyChannelDown("every channel answers 503", ProviderSpec::outage);
+        everyChannelDown("every channel unreachable", ProviderSpec::unreachable);
+        add("one channel of two fails 30%")
+                .channel("openai", Limits.NONE, withHeaders(10_000_000).failing(0.3))
+                .channel("openai", Limits.NONE, withHeaders(10_000_000))
+                .traffic(web(CONVERSATION).callsPerSecond(20))
+                .mustHold(served(0.99), atMost(1.1, "attempts a call", Report::attemptsPerCall));
+    }
+
+    private interface Outage {
+        ProviderSpec apply(ProviderSpec spec, Duration from, Duration to);
+    }
+
+    private void everyChannelDown(String name, Outage outage) {
+        Duration end = length.plusSeconds(20);
+        Scenario scenario = new Scenario(name, end, streamed)
+                .traffic(web(CONVERSATION).callsPerSecond(20))
+                .mustHold(
+                        under(0.05, "attempts a call", Report::attemptsPerCall).between(Duration.ZERO, length),
+                        onTime(0.99).between(length.plus(GRACE), end),
+                        served(1).between(length.plus(GRACE), end),
+                        throttled(0.005).between(length, end),
+                        atMost(100, "busiest second", Report::busiestSecond).between(length, end));
+        for (long tpm : CHANNEL_TPM) {
+            scenario.channel("openai", Limits.NONE, outage.apply(withHeaders(tpm), Duration.ZERO, length));
+        }
+        all.add(scenario);
+    }
+
+    private void plenty() {
+        Latency slow = new Latency(Duration.ofSeconds(5), Duration.ofMillis(30));
+        nothingWaits("plenty of quota", "openai", ProviderSpec.openAi(30_000, 150_000_000));
+        nothingWaits(
+                "plenty of quota, slow replies",
+                "openai",
+                ProviderSpec.openAi(30_000, 150_000_000).latency(slow));
+        nothingWaits("unlimited local server", "vllm", ProviderSpec.of());
+    }
+
+    private void nothingWaits(String name, String profile, ProviderSpec provider) {
+        add(name)
+                .channel(profile, Limits.NONE, provider)
+                .traffic(flood(QUOTA_TPM))
+                .mustHold(
+                        served(1),
+                        atMost(
+                                1,
+                                "longest interactive wait",
+                                report -> report.calls().ofClass("interactive").addedSeconds(1)),
+                        atMost(
+                                        0,
+                                        "longest wait when warm",
+                                        report -> report.calls().addedSeconds(1))
+                                .between(GRACE.multipliedBy(2), length));
+    }
+
+    private void sharing() {
+        List<ClientConfig> tenants = List.of(tenant("small", 1), tenant("large", 1), tenant("heavy", 2));
+        openAi("fair shares within a class", spec -> spec)
+                .clients(tenants)
+                .traffic(
+                        new Flow("small", "batch", Sizes.fixed(400, 50)).tokensPerMinute(QUOTA_TPM),
+                        new Flow("large", "batch", Sizes.fixed(7000, 50)).tokensPerMinute(QUOTA_TPM * 2),
+                        new Flow("heavy", "batch", CODE).tokensPerMinute(QUOTA_TPM * 1.5))
+                .mustHold(atMost(0.05, "unfairness", report -> report.unfairness(tenants)), quotaUsed(0.95));
+        openAi("a minimum share of 20% for batch", spec -> spec)
+                .classes(ClassConfig.INTERACTIVE, new ClassConfig("batch", ClassConfig.BATCH.maxWait(), 0.2))
+                .traffic(
+                        web(CONVERSATION).tokensPerMinute(QUOTA_TPM * 2),
+                        jobs(CODE).tokensPerMinute(QUOTA_TPM))
+                .mustHold(atLeast(
+                        0.19,
+                        "batch share",
+                        report -> report.tokenShare(call -> call.client().equals("jobs"))));
+        openAi("callers hang up, waiting and running", spec -> spec.failing(0.05))
+                .traffic(
+                        web(CONVERSATION).tokensPerMinute(QUOTA_TPM / 2).patience(Duration.ofSeconds(3)),
+                        jobs(CODE).tokensPerMinute(QUOTA_TPM * 2).patience(Duration.ofSeconds(8)))
+                .mustHold(throttled(0.005), quotaUsed(0.95));
+    }
+
+    private void tokenQuotas(String name, Function<Quota, ProviderSpec> provider) {
+        channels(name, "openai", tpm -> provider.apply(Quota.tokensPerMinute(tpm)))
+                .traffic(flood(QUOTA_TPM))
+                .mustHold(WITH_ODD_WINDOWS);
+    }
+
+    private Scenario openAi(String name, UnaryOperator<ProviderSpec> twist) {
+        return channels(name, "openai", tpm -> twist.apply(withHeaders(tpm)));
+    }
+
+    private Scenario channels(String name, String profile, LongFunction<ProviderSpec> providerOfTpm) {
+        Scenario scenario = add(name);
+        for (long tpm : CHANNEL_TPM) {
+            scenario.channel(profile, Limits.NONE, providerOfTpm.apply(tpm).startingLevel(NEARLY_EMPTY));
+        }
+        return scenario;
+    }
+
+    private Scenario add(String name) {
+        Scenario scenario = new Scenario(name, length, streamed);
+        all.add(scenario);
+        return scenario;
+    }
+
+    private static ProviderSpec withHeaders(long tpm) {
+        return ProviderSpec.openAi(AMPLE_RPM, tpm);
+    }
+
+    private static Flow[] flood(double quotaTpm) {
+        return new Flow[] {
+            web(CONVERSATION).tokensPerMinute(quotaTpm / 2), jobs(CODE).tokensPerMinute(quotaTpm * 2)
+        };
+    }
+
+    private static Flow[] cappedFlood(ToLongFunction<Work> charge) {
+        return new Flow[] {
+            web(CONVERSATION).maxTokens(CAPS).costPerMinute(QUOTA_TPM / 2, charge),
+            jobs(CODE).maxTokens(CAPS).costPerMinute(QUOTA_TPM * 2, charge)
+        };
+    }
+
+    private static Flow web(Sizes sizes) {
+        return new Flow(Scenario.WEB.name(), Scenario.WEB.priorityClass(), sizes);
+    }
+
+    private static Flow jobs(Sizes sizes) {
+        return new Flow(Scenario.JOBS.name(), Scenario.JOBS.priorityClass(), sizes);
+    }
+
+    private static ClientConfig tenant(String name, double weight) {
+        return new ClientConfig(name, List.of(), "batch", weight, ModelMap.ALL, Limits.NONE, Limits.UNSET, null);
+    }
+}
