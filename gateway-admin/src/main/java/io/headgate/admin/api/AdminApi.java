@@ -110,10 +110,13 @@ public final class AdminApi {
     }
 
     private Reply scrape() {
-        return new Reply(
-                HttpResponseStatus.OK,
-                Metrics.CONTENT_TYPE,
-                metrics.scrape(gateway, traffic).getBytes(UTF_8));
+        String text = metrics.scrape(
+                gateway.status(),
+                gateway.fleet(),
+                gateway.runtime(),
+                gateway.ready(),
+                traffic.usageNamingModelsAndChannels());
+        return new Reply(HttpResponseStatus.OK, Metrics.CONTENT_TYPE, text.getBytes(UTF_8));
     }
 
     private Reply status() {

@@ -2,9 +2,11 @@ package io.headgate.admin.api;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headgate.admin.GatewayControl;
 import io.headgate.admin.metrics.Metrics;
+import io.headgate.core.config.Durations;
 import io.headgate.core.status.ChannelStatus;
 import io.headgate.core.status.SchedulerStatus;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -13,8 +15,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,7 +22,6 @@ import org.slf4j.LoggerFactory;
 /** Shows, drains and resumes channels. */
 final class ChannelRoutes {
     private static final Logger LOG = LoggerFactory.getLogger(ChannelRoutes.class);
-    private static final Pattern WAIT = Pattern.compile("(\\d{1,9})(ms|s|m|h|)");
 
     /** As long as one provider call may take by default. */
     private static final Duration DEFAULT_WAIT = Duration.ofMinutes(10);
@@ -102,18 +101,9 @@ final class ChannelRoutes {
         if (text.isEmpty() || text.equals("true")) {
             return DEFAULT_WAIT;
         }
-        Matcher matcher = WAIT.matcher(text);
-        if (matcher.matches()) {
-            long amount = Long.parseLong(matcher.group(1));
-            Duration wait = switch (matcher.group(2)) {
-                case "ms" -> Duration.ofMillis(amount);
-                case "m" -> Duration.ofMinutes(amount);
-                case "h" -> Duration.ofHours(amount);
-                default -> Duration.ofSeconds(amount);
-            };
-            if (wait.compareTo(MAX_WAIT) <= 0) {
-                return wait;
-            }
+        long nanos = Math.max(Durations.parseNanos(text), Durations.parseNanos(text, SECONDS.toNanos(1)));
+        if (nanos != Durations.INVALID && nanos <= MAX_WAIT.toNanos()) {
+            return Duration.ofNanos(nanos);
         }
         throw new ApiException(
                 HttpResponseStatus.BAD_REQUEST,

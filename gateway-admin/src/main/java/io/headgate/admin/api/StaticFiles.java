@@ -21,7 +21,15 @@ final class StaticFiles {
             "svg", "image/svg+xml",
             "json", "application/json");
     private static final List<String> DASHBOARD = List.of(
-            "dashboard.css", "dashboard.js", "api.js", "channels.js", "charts.js", "dom.js", "format.js", "panels.js", "icon.svg");
+            "dashboard.css",
+            "dashboard.js",
+            "api.js",
+            "channels.js",
+            "charts.js",
+            "dom.js",
+            "format.js",
+            "panels.js",
+            "icon.svg");
     private static final List<String> UPLOT = List.of("uPlot.iife.min.js", "uPlot.min.css");
 
     private StaticFiles() {}

@@ -1,8 +1,9 @@
 package io.headgate.admin.metrics;
 
-import io.headgate.admin.GatewayControl;
+import io.headgate.admin.RuntimeStatus;
 import io.headgate.admin.traffic.Labels;
-import io.headgate.admin.traffic.Traffic;
+import io.headgate.admin.traffic.UsageKey;
+import io.headgate.admin.traffic.UsageTotals;
 import io.headgate.core.call.AttemptRecord;
 import io.headgate.core.call.CallRecord;
 import io.headgate.core.status.ChannelStatus;
@@ -12,6 +13,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Every series on /metrics. Safe from any thread. */
 public final class Metrics {
@@ -44,17 +46,20 @@ public final class Metrics {
                 : channels.computeIfAbsent(name, key -> new ChannelMetrics(exposition.registry(), key));
     }
 
-    public synchronized String scrape(GatewayControl gateway, Traffic traffic) {
-        SchedulerStatus status = gateway.status();
+    public synchronized String scrape(
+            SchedulerStatus status,
+            @Nullable FleetStatus fleet,
+            RuntimeStatus runtime,
+            boolean ready,
+            Map<UsageKey, UsageTotals> usage) {
         follow(status);
         StatusSeries series = new StatusSeries(snapshot);
         series.scheduler(status);
-        traffic.usageNamingModelsAndChannels().forEach(series::usage);
-        FleetStatus fleet = gateway.fleet();
+        usage.forEach(series::usage);
         if (fleet != null) {
             series.fleet(fleet);
         }
-        series.runtime(gateway.runtime(), gateway.ready());
+        series.runtime(runtime, ready);
         series.process();
         snapshot.sweep();
         return exposition.scrape();

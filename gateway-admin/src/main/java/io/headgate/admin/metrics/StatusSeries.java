@@ -75,11 +75,7 @@ final class StatusSeries {
 
     private void budget(BudgetStatus budget, String... tags) {
         out.gauge("headgate.budget.limit", "The size of a request or token budget.", budget.limit(), tags);
-        out.gauge(
-                "headgate.budget.remaining",
-                "What is left of a budget now; below zero when it is in debt.",
-                budget.remaining(),
-                tags);
+        out.gauge("headgate.budget.remaining", "What is left of a budget now.", budget.remaining(), tags);
         out.gauge(
                 "headgate.budget.others.ratio",
                 "The part of a budget's refill that someone else seems to use.",

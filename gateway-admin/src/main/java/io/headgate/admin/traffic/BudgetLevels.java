@@ -31,7 +31,7 @@ public final class BudgetLevels {
         return channel.budgets().stream()
                 .filter(budget -> budget.limit() > 0 && (budget.meter() == Meter.REQUESTS) == ofRequests)
                 .min(Comparator.comparingDouble(BudgetLevels::fractionLeft))
-                .map(budget -> new Level(Math.max(0, budget.remaining()), budget.limit()))
+                .map(budget -> new Level(budget.remaining(), budget.limit()))
                 .orElse(null);
     }
 }
