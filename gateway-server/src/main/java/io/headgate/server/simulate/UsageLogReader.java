@@ -1,0 +1,188 @@
+package io.headgate.server.simulate;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headgate.core.call.CallSize;
+import io.headgate.core.config.ChannelConfig;
+import io.headgate.core.config.Policy;
+import io.headgate.core.provider.Api;
+import io.headgate.core.provider.ChargeRule;
+import io.headgate.core.provider.Meter;
+import io.headgate.core.provider.RateLimitHeaders;
+import io.headgate.core.provider.Reading;
+import io.headgate.sim.provider.Latency;
+import io.headgate.sim.provider.Quota;
+import io.headgate.sim.provider.Work;
+import io.headgate.sim.trace.Recording;
+import io.headgate.sim.trace.TraceException;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BinaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the gateway's usage log: its calls, the limits in the providers' headers, and the providers' speed. */
+final class UsageLogReader {
+    private static final int VERSION = 1;
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final Duration MINUTE = Duration.ofMinutes(1);
+    private static final Duration DAY = Duration.ofDays(1);
+
+    private final Recording recording;
+    private final Map<String, ChannelConfig> channels = new HashMap<>();
+    private final Map<Pool, List<Quota>> limits = new HashMap<>();
+    private final Map<Pool, Instant> limitsSeen = new HashMap<>();
+    private final LatencyFit latency = new LatencyFit();
+    private long unreadable;
+    private long neverQueued;
+
+    UsageLogReader(Policy policy, Recording recording) {
+        this.recording = recording;
+        policy.channels().forEach(channel -> channels.put(channel.name(), channel));
+    }
+
+    void read(Path file, BufferedReader text) throws IOException, TraceException {
+        long number = 0;
+        for (String line; (line = text.readLine()) != null; ) {
+            number++;
+            try {
+                JsonNode entry = JSON.readTree(line.replace("\ufeff", ""));
+                if (!entry.isMissingNode() && !entry.has("event")) {
+                    add(entry);
+                }
+            } catch (JsonProcessingException torn) {
+                unreadable++;
+            } catch (IllegalArgumentException | DateTimeException e) {
+                throw new TraceException(file, number, String.valueOf(e.getMessage()));
+            }
+        }
+    }
+
+    Map<Pool, List<Quota>> limits() {
+        return limits;
+    }
+
+    Latency latency() {
+        return latency.result();
+    }
+
+    List<String> notes() {
+        List<String> notes = new ArrayList<>();
+        if (unreadable > 0) {
+            notes.add("Lines left out because they are not JSON: " + unreadable + ".");
+        }
+        if (neverQueued > 0) {
+            notes.add("Calls left out because they were invalid or drew on no budget: " + neverQueued + ".");
+        }
+        return notes;
+    }
+
+    private void add(JsonNode entry) {
+        if (entry.path("v").asInt() != VERSION) {
+            throw new IllegalArgumentException(
+                    entry.has("v")
+                            ? "the line has format version " + entry.path("v").asInt() + ", and this Headgate reads "
+                                    + VERSION
+                            : "not a line of Headgate's usage log: it has no \"v\"");
+        }
+        Instant time = Instant.parse(entry.path("time").asText());
+        Api api = Arrays.stream(Api.values())
+                .filter(known -> known.name().equalsIgnoreCase(entry.path("api").asText()))
+                .findFirst()
+                .orElse(null);
+        String model = entry.path("model").asText();
+        if (api == null || api.metering() == Api.Metering.NONE || model.isEmpty() || wasInvalid(entry)) {
+            neverQueued++;
+            return;
+        }
+        JsonNode attempt = entry.path("attempts").path(entry.path("attempts").size() - 1);
+        ChannelConfig channel = channels.get(attempt.path("channel").asText());
+        if (channel != null) {
+            noteLimits(channel, attempt.path("model").asText(), entry.path("rate_limit_headers"), time);
+        }
+        boolean served = entry.path("outcome").asText().equals("served");
+        long output = served ? count(entry, "/usage/output_tokens", 0) : latency.meanOutputTokens();
+        if (served && api.metering() == Api.Metering.GENERATION) {
+            latency.add(output, attempt.path("duration_ms").asLong());
+        }
+        Work work = new Work(
+                chargedPrompt(entry, api, channel),
+                count(entry, "/estimate/output_cap", CallSize.NO_CAP),
+                api.metering() == Api.Metering.GENERATION ? output : 0,
+                entry.path("stream").asBoolean());
+        recording.add(time, entry.path("client").asText(), entry.path("class").asText(), api, model, work);
+    }
+
+    /** Refused for what it asked, and not for lack of capacity. */
+    private static boolean wasInvalid(JsonNode entry) {
+        int status = entry.path("status").asInt();
+        return entry.path("outcome").asText().equals("refused") && status < 500 && status != 429;
+    }
+
+    /** The prompt, less the parts that its provider does not count. */
+    private static long chargedPrompt(JsonNode entry, Api api, @Nullable ChannelConfig channel) {
+        long reported = count(entry, "/usage/input_tokens", 0);
+        long tokens = reported > 0 ? reported : count(entry, "/estimate/prompt_tokens", 0);
+        if (channel != null) {
+            ChargeRule rule = channel.profile().charge();
+            tokens -= rule.chargesCacheReads() ? 0 : count(entry, "/usage/cached_tokens", 0);
+            tokens -= rule.chargesTools() || api != Api.CHAT ? 0 : count(entry, "/estimate/tool_tokens", 0);
+        }
+        return Math.max(0, tokens);
+    }
+
+    private static long count(JsonNode entry, String pointer, long whenAbsent) {
+        JsonNode value = entry.at(pointer);
+        if (value.isMissingNode()) {
+            return whenAbsent;
+        }
+        if (!value.isIntegralNumber() || value.asLong() < 0) {
+            throw new IllegalArgumentException(pointer.substring(1).replace('/', '.') + " is not a count: "
+                    + TraceException.quote(value.asText()));
+        }
+        return Math.min(value.asLong(), Integer.MAX_VALUE);
+    }
+
+    private void noteLimits(ChannelConfig channel, String model, JsonNode recorded, Instant time) {
+        Map<String, String> headers = new HashMap<>();
+        recorded.properties()
+                .forEach(
+                        header -> headers.put(header.getKey(), header.getValue().asText()));
+        // The simulated provider shows one limit a meter: the one with the shortest period, and of those the lowest.
+        Map<Meter, Quota> quotas = new EnumMap<>(Meter.class);
+        for (Reading reading : RateLimitHeaders.read(channel.profile(), headers, time.toEpochMilli())) {
+            if (reading.limit() > 0) {
+                quotas.merge(
+                        reading.meter(),
+                        Quota.of(reading.meter(), reading.limit(), period(reading)),
+                        BinaryOperator.minBy(Comparator.comparing(Quota::period).thenComparing(Quota::limit)));
+            }
+        }
+        Pool pool = Pool.of(channel, model);
+        if (!quotas.isEmpty() && !time.isBefore(limitsSeen.getOrDefault(pool, Instant.MIN))) {
+            limitsSeen.put(pool, time);
+            limits.put(pool, List.copyOf(quotas.values()));
+        }
+    }
+
+    /** A minute, unless the headers say otherwise or the budget takes hours to refill from empty. */
+    private static Duration period(Reading reading) {
+        if (reading.windowNanos() > 0) {
+            return Duration.ofNanos(reading.windowNanos());
+        }
+        double spent = (double) (reading.limit() - reading.remaining()) / reading.limit();
+        boolean precise = reading.resetRoundingNanos() < reading.resetNanos() / 4;
+        return precise && spent > 0 && reading.resetNanos() / spent > DAY.toNanos() / 2.0 ? DAY : MINUTE;
+    }
+}

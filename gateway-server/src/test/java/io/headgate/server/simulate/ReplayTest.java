@@ -1,0 +1,159 @@
+package io.headgate.server.simulate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.headgate.core.config.ChannelConfig;
+import io.headgate.core.config.Endpoint;
+import io.headgate.core.config.Limits;
+import io.headgate.core.config.Policy;
+import io.headgate.core.provider.Profiles;
+import io.headgate.sim.provider.Latency;
+import io.headgate.sim.provider.Work;
+import io.headgate.sim.trace.TraceException;
+import io.headgate.sim.traffic.SimCall;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ReplayTest {
+    private static final String LOG_LINE = """
+            {"v":1,"time":"%s","client":"web","class":"interactive","api":"chat","model":"m","stream":false,\
+            "status":200,"outcome":"served","estimate":{"prompt_tokens":900},\
+            "usage":{"input_tokens":1000,"cached_tokens":600,"output_tokens":%s},\
+            "attempts":[{"channel":"main","model":"m","duration_ms":%s,"status":200}],"rate_limit_headers":{\
+            "x-ratelimit-limit-tokens":"120000","x-ratelimit-limit-requests":"10000",\
+            "x-ratelimit-remaining-requests":"9999","x-ratelimit-reset-requests":"8.64s"}}
+            """;
+
+    @TempDir
+    Path dir;
+
+    @Test
+    void trafficWithinTheLimitIsAllOnTime() throws IOException, TraceException {
+        String report = Replay.run(policy(channel("main", 120_000)), steadyTrace(), options(1, Map.of()));
+
+        assertThat(report)
+                .contains("Replayed 1,200 calls over 0:20:00.", "No limit binds")
+                .containsPattern("interactive +1,200 +100.0% +100.0% +0 +0 ")
+                .containsPattern("main +120,000 tokens per min +config +50.0% +1,200 +0");
+    }
+
+    @Test
+    void moreTrafficShowsWhatBindsAndAnotherKeyRelievesIt() throws IOException, TraceException {
+        ReplayOptions tripled = options(3, Map.of("", 120_000L));
+
+        assertThat(Replay.run(policy(channel("main", 0)), steadyTrace(), tripled))
+                .contains("Replayed 3,600 calls", "The limit that binds: tokens per min, most of all at main / *.")
+                .contains("Not served, ", "xxx");
+        assertThat(Replay.run(policy(channel("main", 0), channel("spare", 0)), steadyTrace(), tripled))
+                .containsPattern("interactive +3,600 +100.0%")
+                .doesNotContain("Not served");
+    }
+
+    @Test
+    void saysWhenItKnowsNoLimits() throws IOException, TraceException {
+        assertThat(Replay.run(policy(channel("main", 0)), steadyTrace(), options(1, Map.of())))
+                .contains("No rate limits are known for main");
+    }
+
+    @Test
+    void takesLimitsAndSpeedFromAUsageLog() throws IOException, TraceException {
+        List<Path> log = file(LOG_LINE.formatted("2027-01-02T15:00:09Z", 100, 2300)
+                + "{\"v\":1,\"event\":\"dropped\"}\n{\"v\":1,\"time\":\"2027-\n"
+                + LOG_LINE.formatted("2027-01-02T15:00:00Z", 50, 1300));
+        Policy policy = policy(channel("main", 0));
+
+        RecordedTraffic recorded = RecordedTraffic.read(log, policy);
+
+        assertThat(recorded.calls()).map(SimCall::atNanos).containsExactly(0L, 9_000_000_000L);
+        assertThat(recorded.latency()).isEqualTo(new Latency(Duration.ofMillis(300), Duration.ofMillis(20)));
+        assertThat(Replay.run(policy, log, options(1, Map.of())))
+                .containsPattern("main / m +10,000 requests per day +log")
+                .containsPattern("main / m +120,000 tokens per min +log")
+                .contains("not JSON: 1.");
+    }
+
+    @Test
+    void leavesOutCacheReadsWhereTheyAreFree() throws IOException, TraceException {
+        List<Path> log = file(LOG_LINE.formatted("2027-01-02T15:00:00Z", 1, 1));
+        ChannelConfig anthropic =
+                ChannelConfig.of("main", Profiles.ANTHROPIC, channel("main", 0).endpoint(), Limits.NONE);
+
+        assertThat(RecordedTraffic.read(log, policy(anthropic))
+                        .calls()
+                        .get(0)
+                        .work()
+                        .promptTokens())
+                .isEqualTo(400);
+    }
+
+    @Test
+    void readsWhatTheGatewayWrites() throws URISyntaxException, TraceException {
+        Path fixture = Path.of(ReplayTest.class.getResource("/usage-v1.jsonl").toURI());
+
+        assertThat(RecordedTraffic.read(List.of(fixture), policy(channel("main", 0)))
+                        .calls())
+                .map(call -> call.client() + " " + call.api() + " " + call.work())
+                .containsExactly(
+                        "web CHAT " + new Work(1000, 4096, 50, true), "etl EMBEDDINGS " + new Work(12, -1, 0, false));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "{\"v\":2} | input:1: the line has format version 2",
+                "{\"level\":\"info\"} | input:1: not a line of Headgate's usage log",
+                "{\"v\":1,\"time\":\"noon\"} | input:1: Text 'noon'",
+                "time,prompt_tokens,output_tokens | no calls to replay",
+                "time,prompt_tokens,output_tokens,class~0,1,1,bulk | no class \"bulk\"; its classes are [interactive, batch]"
+            })
+    void namesWhatIsWrongWithItsInput(String text, String cause) {
+        assertThatThrownBy(() ->
+                        Replay.run(policy(channel("main", 0)), file(text.replace('~', '\n')), options(1, Map.of())))
+                .isInstanceOf(TraceException.class)
+                .hasMessageContaining(cause);
+    }
+
+    @Test
+    void refusesALimitForAChannelThatIsNotThere() {
+        assertThatThrownBy(() -> Replay.run(policy(channel("main", 0)), steadyTrace(), options(1, Map.of("mian", 5L))))
+                .hasMessageContaining("no channel \"mian\"; its channels are [main]");
+    }
+
+    /** 60,000 tokens a minute for 20 minutes. */
+    private List<Path> steadyTrace() throws IOException {
+        return file(IntStream.range(0, 1200)
+                .mapToObj(second -> second + ",1000,10\n")
+                .collect(Collectors.joining("", "seconds,prompt_tokens,output_tokens\n", "")));
+    }
+
+    private List<Path> file(String text) throws IOException {
+        return List.of(Files.writeString(dir.resolve("input"), text));
+    }
+
+    private static ReplayOptions options(double scale, Map<String, Long> tpm) {
+        return new ReplayOptions(scale, null, null, Map.of(), tpm, 1);
+    }
+
+    private static Policy policy(ChannelConfig... channels) {
+        return Policy.of(List.of(channels), List.of());
+    }
+
+    private static ChannelConfig channel(String name, long tpm) {
+        Endpoint neverCalled = Endpoint.of(URI.create("http://127.0.0.1:1/v1"), null);
+        return ChannelConfig.of(name, Profiles.OPENAI, neverCalled, new Limits(Limits.UNSET, tpm, Limits.UNSET));
+    }
+}
