@@ -8,13 +8,21 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The models that a channel serves or a client may use, from the caller's name to the provider's. A key that holds
- * {@code *} is a pattern. A value equal to its key leaves the name as it is. Exact names win over patterns.
+ * {@code *} is a pattern. A value equal to its key leaves the name as it is. A key that starts with {@code !} takes the
+ * names it matches out of the other patterns. Exact names win over patterns.
  */
 public record ModelMap(Map<String, String> entries) {
     public static final ModelMap ALL = of(List.of("*"));
 
     public ModelMap {
-        entries = Collections.unmodifiableMap(new LinkedHashMap<>(entries));
+        Map<String, String> exclusionsFirst = new LinkedHashMap<>();
+        for (String key : entries.keySet()) {
+            if (isExclusion(key)) {
+                exclusionsFirst.put(key, key);
+            }
+        }
+        exclusionsFirst.putAll(entries);
+        entries = Collections.unmodifiableMap(exclusionsFirst);
     }
 
     public static ModelMap of(List<String> namesOrPatterns) {
@@ -26,11 +34,14 @@ public record ModelMap(Map<String, String> entries) {
     /** The provider's name for {@code model}, or null when it is not listed. */
     public @Nullable String resolve(String model) {
         String exact = entries.get(model);
-        if (exact != null) {
+        if (exact != null && !isExclusion(model)) {
             return exact;
         }
         for (Map.Entry<String, String> entry : entries.entrySet()) {
             if (matches(entry.getKey(), model)) {
+                if (isExclusion(entry.getKey())) {
+                    return null;
+                }
                 return entry.getValue().equals(entry.getKey()) ? model : entry.getValue();
             }
         }
@@ -43,7 +54,9 @@ public record ModelMap(Map<String, String> entries) {
 
     /** The entries that are names and not patterns. */
     public List<String> exactNames() {
-        return entries.keySet().stream().filter(name -> name.indexOf('*') < 0).toList();
+        return entries.keySet().stream()
+                .filter(name -> name.indexOf('*') < 0 && !isExclusion(name))
+                .toList();
     }
 
     /** Looks a model up in a map keyed by names and patterns; an exact name wins. */
@@ -60,8 +73,12 @@ public record ModelMap(Map<String, String> entries) {
         return null;
     }
 
+    private static boolean isExclusion(String key) {
+        return key.startsWith("!");
+    }
+
     private static boolean matches(String pattern, String name) {
-        int inPattern = 0;
+        int inPattern = isExclusion(pattern) ? 1 : 0;
         int inName = 0;
         int star = -1;
         int starredUpTo = 0;

@@ -23,7 +23,6 @@ public final class Profiles {
     public static final ProviderProfile OPENAI = profile("openai", "https://api.openai.com/v1")
             .keyFrom("OPENAI_API_KEY")
             .baseUrlFrom("OPENAI_BASE_URL")
-            .ownModels("gpt-*", "chatgpt-*", "o1*", "o3*", "o4*", "text-embedding-3*", "whisper-1", "tts-*")
             .servesWhatOpenAiDoes()
             .chargesOutput(Output.FREE)
             .toolsAreFree()

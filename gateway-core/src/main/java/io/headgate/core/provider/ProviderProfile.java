@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param defaultBaseUrl null when the operator must give one
  * @param keyVariable the usual environment variable for its key; null when it needs no key
  * @param baseUrlVariable the variable that its SDK reads the base URL from, if there is one
- * @param ownModels patterns for the names of its models, which route calls when there is no config file
+ * @param ownModels patterns for the names of its models, which route calls when there is no config file; empty if
+ *     its models can be called anything
  * @param windows by {@link Reading#budget}, where its documentation gives a window that its headers leave out
  * @param reportsStreamUsageOnRequest whether a chat stream reports usage when {@code include_usage} is added to it
  */
