@@ -1,0 +1,94 @@
+package io.headgate.server;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.headgate.core.config.GatewayConfig;
+import io.headgate.server.admission.Admission;
+import io.headgate.server.memory.OwnerJournal;
+import io.headgate.server.memory.SharedOwners;
+import io.headgate.server.memory.StateOwners;
+import io.headgate.server.state.StateFile;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What outlives the process: what the scheduler has learned, and who owns stored responses. The files are named after
+ * the proxy's port, so that gateways can share a data folder. Thread-safe; one background thread does the writing.
+ */
+final class SavedState implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(SavedState.class);
+    private static final long SAVE_DELAY_MILLIS = 500;
+    private static final long CLOSE_WAIT_SECONDS = 3;
+
+    private final ScheduledExecutorService writer =
+            Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("headgate-state", true));
+    private final AtomicBoolean saveScheduled = new AtomicBoolean();
+    private final AtomicLong failures = new AtomicLong();
+    private final Admission admission;
+    private final Path folder;
+    private final StateFile learned;
+    private final OwnerJournal journal;
+
+    SavedState(GatewayConfig config, Admission admission, @Nullable SharedOwners shared) {
+        this.admission = admission;
+        folder = Path.of(config.storage().dataDir());
+        int port = config.proxy().listener().port();
+        learned = new StateFile(folder.resolve("state-" + port + ".json"));
+        learned.load()
+                .ifPresent(saved -> admission.run(
+                        (scheduler, now, out) -> scheduler.restore(saved.state(), saved.elapsedNanos(), now)));
+        journal = new OwnerJournal(folder.resolve("owners-" + port + ".jsonl"), writer, this::failed, shared);
+    }
+
+    StateOwners owners() {
+        return journal.owners();
+    }
+
+    long failures() {
+        return failures.get();
+    }
+
+    /** The scheduler may know something new. An idle gateway writes nothing. */
+    void changed() {
+        if (!saveScheduled.get() && saveScheduled.compareAndSet(false, true) && !writer.isShutdown()) {
+            writer.schedule(this::save, SAVE_DELAY_MILLIS, MILLISECONDS);
+        }
+    }
+
+    private void save() {
+        saveScheduled.set(false);
+        try {
+            learned.save(admission.call((scheduler, now, out) -> scheduler.learned(now)));
+        } catch (IOException e) {
+            failed(e);
+        }
+    }
+
+    private void failed(IOException cause) {
+        // A full disk fails every time; the metric counts each, and the log says so ever more rarely.
+        if (Long.bitCount(failures.incrementAndGet()) == 1) {
+            LOG.warn("Cannot save state in {}, so a restart would start cold: {}", folder, cause.toString());
+        }
+    }
+
+    /** Writes that are already scheduled still run. */
+    @Override
+    public void close() {
+        writer.execute(this::save);
+        writer.shutdown();
+        try {
+            writer.awaitTermination(CLOSE_WAIT_SECONDS, SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

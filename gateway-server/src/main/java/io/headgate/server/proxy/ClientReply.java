@@ -1,0 +1,296 @@
+package io.headgate.server.proxy;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNullElse;
+
+import io.headgate.core.call.CallRecord.Ending;
+import io.headgate.core.provider.Api;
+import io.headgate.core.provider.Dialect;
+import io.headgate.server.memory.IdempotentCalls;
+import io.headgate.server.request.Refusal;
+import io.headgate.server.wire.Bytes;
+import io.headgate.server.wire.HeadWriter;
+import io.headgate.server.wire.HeaderFilter;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.handler.codec.http.DefaultHttpHeaders;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpVersion;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one answer to a request, and the call's one record. Appended bytes gather in a single buffer until the next
+ * flush, so a small answer, or all the events of one read, leave in one write. The call's event loop owns it.
+ */
+final class ClientReply {
+    static final long UNKNOWN_LENGTH = -1;
+
+    /** nginx's code for a client that left before it had a status. */
+    private static final int CLIENT_LEFT = 499;
+
+    /** These describe the provider's host and session, not the gateway's. */
+    private static final HeaderFilter PROVIDER_HEADERS = new HeaderFilter(List.of(
+            "x-request-id",
+            "set-cookie",
+            "alt-svc",
+            "strict-transport-security",
+            "access-control-allow-origin",
+            "access-control-allow-credentials",
+            "access-control-expose-headers"));
+
+    private static final HttpHeaders EVENT_STREAM = new DefaultHttpHeaders()
+            .set(HttpHeaderNames.CONTENT_TYPE, HttpHeaderValues.TEXT_EVENT_STREAM)
+            .set(HttpHeaderNames.CACHE_CONTROL, HttpHeaderValues.NO_CACHE);
+
+    /** Some clients stop parsing at a comment that starts with "ping". */
+    private static final byte[] KEEP_ALIVE_COMMENT = Bytes.ascii(": keep-alive\n\n");
+
+    private static final byte[] LAST_CHUNK = Bytes.ascii("0\r\n\r\n");
+    private static final int CRLF = '\r' << 8 | '\n';
+    private static final int CHUNK_OVERHEAD_BYTES = Long.BYTES + 4 + 5;
+    private static final int MAX_PRESIZED_BYTES = 1 << 20;
+
+    final CallTrail trail = new CallTrail();
+    private final ClientConnection connection;
+    private final Channel channel;
+    private final CallObserver observer;
+    private final boolean bodyless;
+    private final boolean canChunk;
+    private Dialect dialect;
+    private @Nullable String corsOrigin;
+    private IdempotentCalls.@Nullable Recording recording;
+    private @Nullable ByteBuf unsent;
+    private int openChunk = -1;
+    private int status;
+    private boolean chunked;
+    private boolean eventStream;
+
+    ClientReply(ClientConnection connection, HttpRequest request, CallObserver observer) {
+        this.connection = connection;
+        this.observer = observer;
+        channel = connection.channel();
+        bodyless = request.method().equals(HttpMethod.HEAD);
+        canChunk = request.protocolVersion().equals(HttpVersion.HTTP_1_1);
+        dialect = request.headers().contains(OwnHeaders.ANTHROPIC_VERSION) ? Dialect.ANTHROPIC : Dialect.OPENAI;
+    }
+
+    ClientConnection connection() {
+        return connection;
+    }
+
+    Dialect dialect() {
+        return dialect;
+    }
+
+    /** An API that only one vendor has settles the dialect, whatever the headers suggest. */
+    void answering(Api api) {
+        trail.api = api;
+        if (api != Api.STORED_RESOURCES) {
+            dialect = api.dialect();
+        }
+    }
+
+    void allowOrigin(String origin) {
+        corsOrigin = origin;
+    }
+
+    void recordInto(IdempotentCalls.Recording answer) {
+        recording = answer;
+    }
+
+    /** Whether a repeat of this call waits for its answer. */
+    boolean isAwaited() {
+        return recording != null && recording.isAwaited();
+    }
+
+    /** Whether the status has been sent. */
+    boolean hasBegun() {
+        return status != 0;
+    }
+
+    /** Whether the client has stopped taking bytes for now. */
+    boolean isBackedUp() {
+        return !channel.isWritable() && channel.isActive();
+    }
+
+    void begin(int statusCode, HttpHeaders headers, long contentLength) {
+        status = statusCode;
+        HeadWriter head = HeadWriter.start()
+                .text("HTTP/1.1 ")
+                .text(HttpResponseStatus.valueOf(statusCode).codeAsText())
+                .text(" ")
+                .text(HttpResponseStatus.valueOf(statusCode).reasonPhrase())
+                .endLine();
+        PROVIDER_HEADERS.copy(headers, head);
+        String providerRequestId = headers.get(OwnHeaders.REQUEST_ID);
+        if (providerRequestId != null) {
+            head.header(OwnHeaders.PROVIDER_REQUEST_ID, providerRequestId);
+        }
+        trail.writeHeaders(head);
+        if (corsOrigin != null) {
+            Cors.allow(corsOrigin, head);
+        }
+        if (eventStream) {
+            head.header("x-accel-buffering", "no"); // For an nginx in front, which would hold events back.
+        }
+        chunked = contentLength == UNKNOWN_LENGTH && canChunk;
+        if (chunked) {
+            head.header(HttpHeaderNames.TRANSFER_ENCODING, HttpHeaderValues.CHUNKED);
+        } else if (contentLength != UNKNOWN_LENGTH && statusCode != 204) {
+            head.header(HttpHeaderNames.CONTENT_LENGTH, contentLength);
+        }
+        if (connection.closesAfterReply()) {
+            head.header(HttpHeaderNames.CONNECTION, HttpHeaderValues.CLOSE);
+        }
+        unsent =
+                head.finish(channel.alloc(), contentLength > MAX_PRESIZED_BYTES ? 0 : (int) Math.max(0, contentLength));
+        if (recording != null) {
+            recording.begin(statusCode, headers, trail.channel);
+        }
+    }
+
+    /** Does nothing if a keep-alive comment has already begun the stream. */
+    void beginEventStream(int statusCode, HttpHeaders headers) {
+        if (!hasBegun()) {
+            eventStream = true;
+            begin(statusCode, headers, UNKNOWN_LENGTH);
+        }
+    }
+
+    /** The first comment commits the answer to being a 200 stream. */
+    void sendKeepAlive() {
+        beginEventStream(200, EVENT_STREAM);
+        if (eventStream && !isBackedUp()) {
+            append(KEEP_ALIVE_COMMENT);
+            flush();
+        }
+    }
+
+    /** Avoids growing the buffer step by step when about this much is coming. */
+    void expect(int bytes) {
+        room(bytes).ensureWritable(bytes + CHUNK_OVERHEAD_BYTES);
+    }
+
+    void append(byte[] bytes) {
+        append(bytes, 0, bytes.length);
+    }
+
+    void append(byte[] bytes, int start, int end) {
+        if (!bodyless) {
+            room(end - start).writeBytes(bytes, start, end - start);
+        }
+        if (recording != null) {
+            recording.append(Arrays.copyOfRange(bytes, start, end));
+        }
+    }
+
+    /** The caller still owns {@code bytes}. */
+    void append(ByteBuf bytes) {
+        room(bytes.readableBytes()).writeBytes(bytes, bytes.readerIndex(), bytes.readableBytes());
+        if (recording != null) {
+            recording.append(ByteBufUtil.getBytes(bytes));
+        }
+    }
+
+    private ByteBuf room(int bytes) {
+        if (unsent == null) {
+            unsent = channel.alloc().ioBuffer(bytes + CHUNK_OVERHEAD_BYTES);
+        }
+        if (chunked && openChunk < 0) {
+            openChunk = unsent.writerIndex();
+            unsent.writeLong(0).writeShort(CRLF);
+        }
+        return unsent;
+    }
+
+    void flush() {
+        ByteBuf bytes = takeUnsent();
+        if (bytes.isReadable()) {
+            channel.writeAndFlush(bytes);
+        } else {
+            bytes.release();
+        }
+    }
+
+    /** A chunk's size is only known at its end, so it is filled in as eight digits with leading zeros. */
+    private ByteBuf takeUnsent() {
+        ByteBuf bytes = requireNonNullElse(unsent, Unpooled.EMPTY_BUFFER);
+        unsent = null;
+        if (openChunk >= 0) {
+            int size = bytes.writerIndex() - openChunk - Long.BYTES - 2;
+            if (size == 0) {
+                bytes.writerIndex(openChunk); // An empty chunk would end the body.
+            } else {
+                bytes.writeShort(CRLF).setCharSequence(openChunk, HexFormat.of().toHexDigits(size), US_ASCII);
+            }
+            openChunk = -1;
+        }
+        return bytes;
+    }
+
+    void end(Ending ending) {
+        record(ending);
+        endUnrecorded();
+    }
+
+    private void endUnrecorded() {
+        ByteBuf bytes = takeUnsent();
+        if (chunked) {
+            chunked = false;
+            unsent = bytes.capacity() == 0 ? null : bytes;
+            bytes = room(0).writeBytes(LAST_CHUNK);
+            unsent = null;
+        }
+        connection.finishReply(bytes, false);
+    }
+
+    /** Closes the connection without ending the body, so that no client can take what it got for a whole answer. */
+    void abort(Ending ending) {
+        record(ending);
+        connection.finishReply(takeUnsent(), true);
+    }
+
+    private void record(Ending ending) {
+        if (recording != null) {
+            recording.finish(ending == Ending.SERVED);
+        }
+        observer.callEnded(trail.toRecord(hasBegun() ? status : CLIENT_LEFT, ending));
+    }
+
+    /** Answers a request that is no provider call, such as a health check, and leaves no record of it. */
+    void answerLocally(int statusCode, HttpHeaders headers, byte[] body) {
+        begin(statusCode, headers, body.length);
+        append(body);
+        endUnrecorded();
+    }
+
+    void refuse(Refusal refusal) {
+        fail(refusal, ErrorShapes.headers(refusal), Ending.REFUSED);
+    }
+
+    /** Answers with the gateway's own error. If the answer has begun, it breaks it off, with an event if it can. */
+    void fail(Refusal refusal, HttpHeaders headers, Ending ending) {
+        trail.reason = refusal.reason();
+        if (hasBegun()) {
+            if (eventStream) {
+                append(ErrorShapes.event(refusal, trail.api));
+            }
+            abort(ending);
+            return;
+        }
+        byte[] body = ErrorShapes.body(refusal, dialect);
+        begin(refusal.status(), headers, body.length);
+        append(body);
+        end(ending);
+    }
+}

@@ -1,0 +1,21 @@
+package io.headgate.server.proxy;
+
+import io.headgate.core.provider.Failure;
+import io.netty.handler.codec.http.HttpHeaders;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How an attempt failed, kept in case it turns out to be the last.
+ *
+ * @param response the provider's own error response, with its key masked; null when it sent none
+ * @param cause the failure in words, for when the response cannot be passed on
+ */
+record ProviderError(Failure failure, @Nullable Response response, String cause) {
+
+    @SuppressWarnings("ArrayRecordComponent") // Never compared as a record.
+    record Response(int status, HttpHeaders headers, byte[] body) {}
+
+    static ProviderError of(Failure.Kind kind, String cause) {
+        return new ProviderError(Failure.of(kind), null, cause);
+    }
+}

@@ -1,0 +1,24 @@
+package io.headgate.server.proxy;
+
+import io.headgate.server.admission.Admission;
+import io.headgate.server.memory.IdempotentCalls;
+import io.headgate.server.memory.StateOwners;
+import io.headgate.server.request.MemoryBudget;
+import io.headgate.server.upstream.ConnectionPools;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+
+/**
+ * What all calls share.
+ *
+ * @param inspectors threads for bodies that would hold an event loop too long
+ */
+public record ProxyServices(
+        Supplier<Settings> settings,
+        Admission admission,
+        ConnectionPools pools,
+        MemoryBudget bodyMemory,
+        StateOwners owners,
+        IdempotentCalls idempotentCalls,
+        Executor inspectors,
+        CallObserver observer) {}

@@ -1,0 +1,68 @@
+package io.headgate.server.proxy;
+
+import io.headgate.core.call.Usage;
+import io.headgate.core.provider.Api;
+import io.headgate.server.memory.Owner;
+import io.headgate.server.memory.StateOwners;
+import io.headgate.server.reply.ResponseIds;
+import io.netty.handler.codec.http.HttpMethod;
+import org.jspecify.annotations.Nullable;
+
+/** Remembers which account holds what one reply created, and how many tokens a call that refers to it will cost. */
+final class StateRecorder implements ResponseIds.Sink {
+    private final StateOwners owners;
+    private final CallPlan plan;
+    private final String account;
+    private @Nullable String responseId;
+    private @Nullable String lastItemId;
+
+    StateRecorder(StateOwners owners, CallPlan plan, String account) {
+        this.owners = owners;
+        this.plan = plan;
+        this.account = account;
+    }
+
+    /** Only a call that creates something gives it an owner; reading it must not. */
+    boolean isWanted() {
+        Api api = plan.spec().api();
+        return api == Api.RESPONSES
+                || (api == Api.STORED_RESOURCES
+                        && plan.intake().request().method().equals(HttpMethod.POST));
+    }
+
+    @Override
+    public void responseId(String id) {
+        if (isWanted() && responseId == null) {
+            responseId = id;
+            if (plan.spec().api() == Api.RESPONSES) {
+                remember(id, plan.spec().size().promptTokens());
+            } else if (owners.find(StateOwners.keyOf(id)) == null) {
+                remember(id, 0);
+            }
+        }
+    }
+
+    @Override
+    public void itemId(String id) {
+        if (isWanted()) {
+            lastItemId = id;
+            remember(id, 0);
+        }
+    }
+
+    void completed(Usage usage) {
+        if (plan.spec().api() == Api.RESPONSES) {
+            remember(responseId, usage.totalTokens());
+            remember(plan.conversation(), usage.totalTokens());
+            // Usage is not given by item, and a caller that refers to one item of a turn refers to them all.
+            remember(lastItemId, usage.outputTokens());
+        }
+    }
+
+    private void remember(@Nullable String id, long historyTokens) {
+        if (id != null) {
+            owners.remember(
+                    StateOwners.keyOf(id), new Owner(account, plan.spec().client(), historyTokens));
+        }
+    }
+}

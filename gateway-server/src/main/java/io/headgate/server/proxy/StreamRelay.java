@@ -1,0 +1,237 @@
+package io.headgate.server.proxy;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.headgate.core.call.CallRecord.Ending;
+import io.headgate.core.call.Usage;
+import io.headgate.core.provider.Failure;
+import io.headgate.server.reply.EventScanner;
+import io.headgate.server.reply.StreamReader;
+import io.headgate.server.wire.Bytes;
+import io.headgate.server.wire.Json;
+import io.netty.buffer.ByteBuf;
+import java.io.ByteArrayOutputStream;
+import java.time.Duration;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Relays an event stream, whole events only. The status and the opening events are held until the first content, since
+ * providers throttle inside a 200 and until then another channel can still take over unseen.
+ */
+final class StreamRelay implements Relay, EventScanner.Sink {
+    /** An event can carry a whole image, or a whole response again. */
+    static final int MAX_EVENT_BYTES = 32 << 20;
+
+    private static final int MAX_HELD_BYTES = 1 << 20;
+
+    /** A reasoning model can think for minutes, and clients and load balancers give up on missing headers. */
+    private static final Duration LONGEST_HOLD = Duration.ofSeconds(20);
+
+    /** An operator who sets a first-token timeout this short wants a failover, which needs the hold. */
+    private static final Duration SHORT_FIRST_TOKEN_TIMEOUT = Duration.ofMinutes(2);
+
+    /** For what may follow the terminal event or an error: a second error event, or the end of the response. */
+    private static final Duration EPILOGUE = Duration.ofSeconds(2);
+
+    private final Attempt attempt;
+    private final ProviderHead head;
+    private final StateRecorder state;
+    private final ClientReply reply;
+    private final StreamReader reader;
+    private final EventScanner scanner = new EventScanner(MAX_EVENT_BYTES, this);
+    private final boolean hidesUsageChunk;
+    private @Nullable ByteArrayOutputStream held = new ByteArrayOutputStream(0);
+    private @Nullable ProviderError reported;
+    private boolean holdIsTimed;
+    private boolean progressed;
+    private boolean inEpilogue;
+
+    StreamRelay(Attempt attempt, ProviderHead head, StateRecorder state) {
+        this.attempt = attempt;
+        this.head = head;
+        this.state = state;
+        reply = attempt.reply;
+        reader = StreamReader.of(attempt.plan.spec().api(), state);
+        hidesUsageChunk =
+                attempt.plan.addsUsageOption(attempt.destination.channel().profile());
+        Duration firstToken = attempt.timeouts.firstToken();
+        holdIsTimed = firstToken.compareTo(SHORT_FIRST_TOKEN_TIMEOUT) > 0;
+        attempt.expireIn(holdIsTimed ? LONGEST_HOLD : firstToken);
+    }
+
+    @Override
+    public void content(ByteBuf content) {
+        byte[] window = Bytes.scratch();
+        for (int at = content.readerIndex(); at < content.writerIndex() && !attempt.isSettled(); ) {
+            if (held == null) {
+                reply.expect(content.writerIndex() - at);
+            }
+            int count = Math.min(window.length, content.writerIndex() - at);
+            content.getBytes(at, window, 0, count);
+            at += count;
+            if (!scanner.feed(window, count)) {
+                cutOff(ProviderError.of(
+                        Failure.Kind.SERVER_ERROR, "it sent an event larger than " + MAX_EVENT_BYTES + " bytes."));
+            }
+        }
+    }
+
+    @Override
+    public void event(byte[] bytes, int start, int end) {
+        if (attempt.isSettled()) {
+            return;
+        }
+        StreamReader.Kind kind = reader.read(bytes, start, end);
+        switch (kind) {
+            case CONTENT, END -> {
+                if (reported != null && held != null) {
+                    attempt.fail(reported);
+                    return;
+                }
+                if (reply.trail.firstTokenNanos < 0) {
+                    reply.trail.firstTokenNanos = reply.trail.elapsedNanos();
+                }
+                progressed = true;
+                commit();
+                reply.append(bytes, start, end);
+            }
+            case ERROR -> readError(Arrays.copyOfRange(bytes, start, end));
+            case USAGE_ONLY -> {
+                if (!hidesUsageChunk) {
+                    pass(bytes, start, end);
+                }
+            }
+            case FILLER -> pass(bytes, start, end);
+            case COMMENT -> {
+                if (held == null) {
+                    reply.append(bytes, start, end);
+                }
+            }
+        }
+    }
+
+    private void pass(byte[] bytes, int start, int end) {
+        if (held != null && held.size() + end - start <= MAX_HELD_BYTES) {
+            held.write(bytes, start, end - start);
+        } else {
+            commit();
+            reply.append(bytes, start, end);
+        }
+    }
+
+    private void readError(byte[] event) {
+        byte[] data = StreamReader.dataOf(event, 0, event.length);
+        ProviderError error = head.error(data);
+        // Azure sends response.failed with no error in it, and the cause in the next event.
+        boolean explained = !Json.tree(data).path("response").path("error").isNull();
+        reported = explained || reported == null ? error : reported;
+        if (held != null && explained && error.failure().kind() != Failure.Kind.CALLER_FAULT) {
+            attempt.fail(error);
+            return;
+        }
+        if (explained) {
+            commit(); // The caller's own mistake goes to it as the provider put it.
+        }
+        byte[] masked = attempt.destination.redact(event);
+        pass(masked, 0, masked.length);
+    }
+
+    private void commit() {
+        if (held != null) {
+            byte[] opening = held.toByteArray();
+            held = null;
+            holdIsTimed = false;
+            attempt.commit();
+            reply.beginEventStream(head.status(), head.headers());
+            reply.append(opening);
+        }
+    }
+
+    @Override
+    public void readComplete() {
+        if (!inEpilogue && (reader.ended() || reported != null)) {
+            inEpilogue = true;
+            attempt.expireIn(EPILOGUE);
+        } else if (progressed && !inEpilogue) {
+            attempt.expireIn(attempt.timeouts.idle());
+        }
+        progressed = false;
+    }
+
+    @Override
+    public boolean outlastsTimeout() {
+        if (!holdIsTimed || inEpilogue) {
+            return false;
+        }
+        commit();
+        reply.flush();
+        attempt.expireIn(attempt.timeouts.firstToken().minus(LONGEST_HOLD));
+        return true;
+    }
+
+    @Override
+    public void end() {
+        readUnterminatedEvent();
+        conclude(
+                reader.wholeAtCleanEnd(),
+                ProviderError.of(Failure.Kind.CONNECTION_LOST, "its stream ended without the terminal event."));
+    }
+
+    /** Some servers leave the blank line off their last event. Half an event is never passed on. */
+    private void readUnterminatedEvent() {
+        byte[] rest = scanner.unfinished();
+        if (rest.length > 0 && !reader.ended()) {
+            byte[] data = StreamReader.dataOf(rest, 0, rest.length);
+            if (Json.tree(data).isObject() || new String(data, UTF_8).equals("[DONE]")) {
+                byte[] closing = Bytes.ascii(rest[rest.length - 1] == '\n' ? "\n" : "\n\n");
+                scanner.feed(closing, closing.length);
+            }
+        }
+    }
+
+    @Override
+    public void cutOff(ProviderError error) {
+        conclude(reader.ended(), error);
+    }
+
+    private void conclude(boolean whole, ProviderError otherwise) {
+        if (attempt.isSettled()) {
+            return;
+        }
+        if (whole && reported == null) {
+            commit();
+            Usage usage = reader.usage(promptTokens(), true);
+            state.completed(usage);
+            attempt.complete(usage);
+        } else if (held != null) {
+            attempt.fail(requireNonNullElse(reported, otherwise));
+        } else if (reported == null) {
+            attempt.breakOff(otherwise, usageSoFar());
+        } else {
+            // The client has the provider's own error event.
+            attempt.endInFailure(reported.failure(), usageSoFar());
+            reply.trail.reason = "provider_broke_off";
+            if (reader.ended()) {
+                reply.end(Ending.ABORTED);
+            } else {
+                reply.abort(Ending.ABORTED);
+            }
+        }
+    }
+
+    @Override
+    public boolean isAnswered() {
+        return reader.ended() && held == null;
+    }
+
+    @Override
+    public Usage usageSoFar() {
+        return reader.usage(promptTokens(), false);
+    }
+
+    private long promptTokens() {
+        return attempt.plan.spec().size().promptTokens();
+    }
+}

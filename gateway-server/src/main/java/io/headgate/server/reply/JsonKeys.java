@@ -1,0 +1,36 @@
+package io.headgate.server.reply;
+
+import io.headgate.server.wire.Bytes;
+
+/**
+ * Recognises JSON keys in raw bytes. A quote inside a string is always escaped, so a match is never part of a model's
+ * text.
+ */
+final class JsonKeys {
+    static final byte[] USAGE = Bytes.ascii("\"usage\"");
+    static final byte[] ERROR = Bytes.ascii("\"error\"");
+
+    private JsonKeys() {}
+
+    /** Where the key of the value at {@code valueOffset} ends, or {@code from} when that value has no key. */
+    static int keyEnd(byte[] bytes, int from, int valueOffset) {
+        int colonEnd = skipSpaceBack(bytes, from, valueOffset);
+        return colonEnd > from && bytes[colonEnd - 1] == ':' ? skipSpaceBack(bytes, from, colonEnd - 1) : from;
+    }
+
+    static boolean isKey(byte[] bytes, int from, int keyEnd, byte[] quotedKey) {
+        int keyStart = keyEnd - quotedKey.length;
+        return keyStart >= from
+                && bytes[keyStart + 1] == quotedKey[1]
+                && Bytes.endsWith(bytes, from, keyEnd, quotedKey)
+                && (keyStart == from || bytes[keyStart - 1] != '\\');
+    }
+
+    private static int skipSpaceBack(byte[] bytes, int from, int offset) {
+        int at = offset;
+        while (at > from && bytes[at - 1] >= 0 && bytes[at - 1] <= ' ') {
+            at--;
+        }
+        return at;
+    }
+}

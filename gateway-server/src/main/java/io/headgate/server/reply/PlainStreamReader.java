@@ -1,0 +1,26 @@
+package io.headgate.server.reply;
+
+import io.headgate.core.provider.Api;
+import io.headgate.server.wire.Bytes;
+
+/** Audio, image and other streams, whose terminal events differ by provider. The end of the response is their end. */
+final class PlainStreamReader extends StreamReader {
+    PlainStreamReader(Api api) {
+        super(api);
+    }
+
+    @Override
+    Kind readData(byte[] bytes, int start, int data, int end) {
+        int name = EventFields.nameOffset(bytes, start, data);
+        if (name >= 0 && Bytes.startsWith(bytes, name, data, Bytes.ascii("error"))) {
+            return Kind.ERROR;
+        }
+        tally.readLast(bytes, data, end);
+        return Kind.CONTENT;
+    }
+
+    @Override
+    public boolean wholeAtCleanEnd() {
+        return true;
+    }
+}

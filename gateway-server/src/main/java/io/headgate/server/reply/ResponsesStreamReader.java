@@ -1,0 +1,42 @@
+package io.headgate.server.reply;
+
+import io.headgate.core.provider.Api;
+
+/** OpenAI's Responses streams. */
+final class ResponsesStreamReader extends TypedStreamReader {
+    private final ResponseIds.Sink ids;
+
+    ResponsesStreamReader(Api api, ResponseIds.Sink ids) {
+        super(api, ".delta");
+        this.ids = ids;
+    }
+
+    @Override
+    Kind readTyped(String type, byte[] json) {
+        return switch (type) {
+            case "response.created" -> withIds(json, Kind.FILLER);
+            case "response.output_item.done" -> withIds(json, Kind.CONTENT);
+            case "response.completed", "response.incomplete", "response.cancelled" -> {
+                tally.readLast(json, 0, json.length);
+                yield withIds(json, Kind.END);
+            }
+            case "response.failed" -> {
+                tally.readLast(json, 0, json.length);
+                markEnded();
+                yield Kind.ERROR;
+            }
+            case "response.queued",
+                    "response.in_progress",
+                    "response.output_item.added",
+                    "response.content_part.added",
+                    "keepalive",
+                    "ping" -> Kind.FILLER;
+            default -> Kind.CONTENT;
+        };
+    }
+
+    private Kind withIds(byte[] json, Kind kind) {
+        ResponseIds.read(json, ids);
+        return kind;
+    }
+}

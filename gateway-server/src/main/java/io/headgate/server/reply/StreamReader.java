@@ -1,0 +1,103 @@
+package io.headgate.server.reply;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headgate.core.call.Usage;
+import io.headgate.core.provider.Api;
+
+/** Follows one provider stream, event by event. Not thread-safe. */
+public abstract sealed class StreamReader permits ChatStreamReader, TypedStreamReader, PlainStreamReader {
+    public enum Kind {
+        /** A comment or blank line. */
+        COMMENT,
+        /** An event with nothing in it yet: an opening, a ping, an empty delta. */
+        FILLER,
+        CONTENT,
+        /** A chat chunk that holds usage and no choices. */
+        USAGE_ONLY,
+        ERROR,
+        /** The terminal event. */
+        END
+    }
+
+    private static final int BYTES_PER_TOKEN = 4;
+
+    final UsageTally tally;
+    private boolean ended;
+    private long deltas;
+    private long deltaBytes;
+    private long envelopeBytes;
+
+    StreamReader(Api api) {
+        tally = new UsageTally(api);
+    }
+
+    /** {@code ids} is told of each response id, item id and piece of encrypted reasoning, before it is relayed. */
+    public static StreamReader of(Api api, ResponseIds.Sink ids) {
+        return switch (api) {
+            case CHAT, COMPLETIONS -> new ChatStreamReader(api);
+            case MESSAGES -> new MessagesStreamReader();
+            case RESPONSES, RESPONSES_UTILITY -> new ResponsesStreamReader(api, ids);
+            default -> new PlainStreamReader(api);
+        };
+    }
+
+    public final Kind read(byte[] bytes, int start, int end) {
+        int data = EventFields.dataOffset(bytes, start, end);
+        Kind kind = data < 0 ? Kind.COMMENT : readData(bytes, start, data, end);
+        ended |= kind == Kind.END;
+        return kind;
+    }
+
+    abstract Kind readData(byte[] bytes, int start, int data, int end);
+
+    /** An event's data, for reading an error out of it. */
+    public static byte[] dataOf(byte[] bytes, int start, int end) {
+        return EventFields.data(bytes, start, end);
+    }
+
+    /** Whether the terminal event has been seen. */
+    public final boolean ended() {
+        return ended;
+    }
+
+    final void markEnded() {
+        ended = true;
+    }
+
+    /** Whether the answer is whole, given that the provider ended its HTTP response in good order. */
+    public boolean wholeAtCleanEnd() {
+        return ended;
+    }
+
+    /** The usage so far. Output that the provider has not reported is estimated from the deltas' sizes. */
+    public final Usage usage(long estimatedInput, boolean whole) {
+        long textBytes = deltaBytes - deltas * envelopeBytes;
+        return tally.usage(estimatedInput, Math.max(deltas, textBytes / BYTES_PER_TOKEN), whole);
+    }
+
+    final boolean sawDelta() {
+        return deltas > 0;
+    }
+
+    /** The first delta is parsed, which shows how much of each later one is envelope. */
+    final void countFirstDelta(int eventBytes, long textBytes) {
+        envelopeBytes = eventBytes - textBytes;
+        countDelta(eventBytes);
+    }
+
+    final void countDelta(int eventBytes) {
+        deltas++;
+        deltaBytes += eventBytes;
+    }
+
+    /** The length of the generated text in a delta, whatever its fields are called. */
+    static int textLength(JsonNode delta) {
+        int length = delta.isTextual() ? delta.textValue().length() : 0;
+        for (JsonNode child : delta) {
+            length += textLength(child);
+        }
+        return length
+                - delta.path("role").asText("").length()
+                - delta.path("type").asText("").length();
+    }
+}

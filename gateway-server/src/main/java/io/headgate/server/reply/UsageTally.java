@@ -1,0 +1,110 @@
+package io.headgate.server.reply;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.headgate.core.call.Usage;
+import io.headgate.core.provider.Api;
+import io.headgate.server.wire.Bytes;
+import io.headgate.server.wire.Json;
+import java.io.IOException;
+
+/** Gathers the usage that a reply reports, in any dialect. Later figures replace earlier ones. Not thread-safe. */
+public final class UsageTally {
+    private static final long ABSENT = -1;
+
+    /** No call uses this much; a larger figure is garbage, and must not empty a budget. */
+    private static final long LARGEST_COUNT = 1_000_000_000;
+
+    private final Api api;
+    private long input = ABSENT;
+    private long output = ABSENT;
+    private long total = ABSENT;
+    private long cached;
+    private long cacheWrite;
+    private long reasoning;
+
+    public UsageTally(Api api) {
+        this.api = api;
+    }
+
+    /** Reads the last usage object in a piece of JSON, which need not be whole. Returns whether there was one. */
+    public boolean readLast(byte[] bytes, int from, int to) {
+        int[] found = {-1, -1};
+        for (int brace = from; (brace = Bytes.indexOf(bytes, brace, to, '{')) >= 0; brace++) {
+            if (JsonKeys.isKey(bytes, from, JsonKeys.keyEnd(bytes, from, brace), JsonKeys.USAGE)) {
+                found[1] = found[0];
+                found[0] = brace;
+            }
+        }
+        // The one before the last is the real one when a tool's own JSON follows with a key of that name.
+        return (found[0] >= 0 && readObject(bytes, found[0], to)) || (found[1] >= 0 && readObject(bytes, found[1], to));
+    }
+
+    private boolean readObject(byte[] bytes, int from, int to) {
+        try (JsonParser json = Json.FACTORY.createParser(bytes, from, to - from)) {
+            json.nextToken();
+            return readCounts(json, true);
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private boolean readCounts(JsonParser json, boolean topLevel) throws IOException {
+        boolean any = false;
+        for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+            JsonToken value = json.nextToken();
+            if (value == JsonToken.START_OBJECT && topLevel && name.endsWith("_details")) {
+                readCounts(json, false);
+            } else if (value.isNumeric() && json.getDoubleValue() >= 0 && json.getDoubleValue() <= LARGEST_COUNT) {
+                any |= set(name, json.getValueAsLong());
+            } else {
+                json.skipChildren();
+            }
+        }
+        return any;
+    }
+
+    private boolean set(String name, long count) {
+        switch (name) {
+            // Some servers repeat the input as 0 in a stream's last report.
+            case "prompt_tokens", "input_tokens" -> input = count == 0 ? Math.max(input, 0) : count;
+            case "completion_tokens", "output_tokens" -> output = count;
+            case "total_tokens" -> total = count;
+            case "cached_tokens", "cache_read_input_tokens", "prompt_cache_hit_tokens" ->
+                cached = Math.max(cached, count);
+            case "cache_write_tokens", "cache_creation_input_tokens" -> cacheWrite = Math.max(cacheWrite, count);
+            case "reasoning_tokens", "thinking_tokens" -> reasoning = count;
+            default -> {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /**
+     * The reported usage, with estimates standing in for what is missing.
+     *
+     * @param whole false when the reply broke off, so that any output count so far is stale
+     */
+    public Usage usage(long estimatedInput, long estimatedOutput, boolean whole) {
+        if (api.metering() == Api.Metering.NONE) {
+            return Usage.NONE; // A stored response repeats the usage of the call that made it.
+        }
+        long reportedInput = input == ABSENT && output == ABSENT ? total : input;
+        long allInput = reportedInput == ABSENT ? estimatedInput : reportedInput;
+        if (api == Api.MESSAGES) {
+            allInput += cached + cacheWrite;
+        }
+        // Gemini and xAI leave reasoning out of the output but not out of the total.
+        long allOutput = total != ABSENT && reportedInput != ABSENT ? Math.max(output, total - allInput) : output;
+        boolean generates = api.metering() == Api.Metering.GENERATION;
+        boolean guessOutput = generates && (allOutput < 0 || !whole);
+        return new Usage(
+                allInput,
+                Math.min(cached, allInput),
+                Math.min(cacheWrite, allInput),
+                Math.max(allOutput, guessOutput ? estimatedOutput : 0),
+                reasoning,
+                reportedInput == ABSENT || guessOutput);
+    }
+}

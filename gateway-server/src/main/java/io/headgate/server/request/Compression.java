@@ -1,0 +1,68 @@
+package io.headgate.server.request;
+
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import io.netty.buffer.ByteBufInputStream;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Locale;
+import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** A request body's Content-Encoding. */
+public enum Compression {
+    NONE,
+    GZIP,
+    ZSTD;
+
+    private static final int STEP_BYTES = 32 << 10;
+
+    /** 32 MB. A frame states its own window, and the decoder would allocate whatever it asks for. */
+    private static final int ZSTD_MAX_WINDOW_LOG = 25;
+
+    public static Compression of(@Nullable String contentEncoding) throws RefusedException {
+        if (contentEncoding == null) {
+            return NONE;
+        }
+        return switch (contentEncoding.toLowerCase(Locale.ROOT)) {
+            case "", "identity" -> NONE;
+            case "gzip", "x-gzip" -> GZIP;
+            case "zstd" -> ZSTD;
+            default ->
+                throw new RefusedException(Refusal.permanent(
+                        415,
+                        "unsupported_encoding",
+                        "Content-Encoding " + Refusal.quote(contentEncoding) + " is not supported; use gzip or zstd."));
+        };
+    }
+
+    /** Takes ownership of {@code body}; the caller owns the result. */
+    public BodyBuffer decode(BodyBuffer body) throws RefusedException {
+        if (this == NONE) {
+            return body;
+        }
+        BodyBuffer plain = body.sibling();
+        try (InputStream in = open(new ByteBufInputStream(body.bytes().duplicate()))) {
+            byte[] step = new byte[STEP_BYTES];
+            for (int count = in.read(step); count >= 0; count = in.read(step)) {
+                plain.append(Unpooled.wrappedBuffer(step, 0, count));
+            }
+            return plain;
+        } catch (IOException e) {
+            plain.release();
+            throw RefusedException.badRequest(
+                    "The request body is not valid " + name().toLowerCase(Locale.ROOT) + ": " + e.getMessage());
+        } catch (RefusedException e) {
+            plain.release();
+            throw e;
+        } finally {
+            body.release();
+        }
+    }
+
+    private InputStream open(InputStream compressed) throws IOException {
+        return this == GZIP
+                ? new GZIPInputStream(compressed, STEP_BYTES)
+                : new ZstdInputStreamNoFinalizer(compressed).setLongMax(ZSTD_MAX_WINDOW_LOG);
+    }
+}

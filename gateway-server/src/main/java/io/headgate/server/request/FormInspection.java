@@ -1,0 +1,151 @@
+package io.headgate.server.request;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.headgate.core.call.CallSize;
+import io.headgate.server.wire.Bytes;
+import io.netty.buffer.ByteBuf;
+import java.security.MessageDigest;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the {@code model} and {@code stream} fields of a multipart form (RFC 7578), wherever they stand. Netty's
+ * multipart decoder copies every part and gives no offsets, and a splice needs offsets.
+ */
+final class FormInspection implements Inspection {
+    private static final Pattern BOUNDARY = Pattern.compile(
+            ";\\s*boundary=(?:\"([^\"]{1,70})\"|([^\\s;\"]{1,70})(?:[\\s;]|$))", Pattern.CASE_INSENSITIVE);
+    private static final Pattern FIELD_NAME = Pattern.compile(
+            "^content-disposition:[^\\r\\n]*?;[ \\t]*name=\"?([^\";\\r\\n]*)",
+            Pattern.CASE_INSENSITIVE | Pattern.MULTILINE);
+    private static final byte[] BLANK_LINE = Bytes.ascii("\r\n\r\n");
+    private static final int MAX_PART_HEAD_BYTES = 8 << 10;
+    private static final int MAX_PARTS = 1000;
+
+    private final String boundary;
+    private final int bodyBytes;
+    private final List<Span> parts = new ArrayList<>();
+    private int firstDelimiter;
+    private String model = "";
+    private @Nullable Span modelSpan;
+    private boolean streamed;
+
+    private FormInspection(String boundary, int bodyBytes) {
+        this.boundary = boundary;
+        this.bodyBytes = bodyBytes;
+    }
+
+    static boolean isForm(@Nullable String contentType) {
+        return contentType != null && contentType.toLowerCase(Locale.ROOT).startsWith("multipart/form-data");
+    }
+
+    static FormInspection of(String contentType, ByteBuf body) throws RefusedException {
+        Matcher boundary = BOUNDARY.matcher(contentType);
+        if (!boundary.find()) {
+            throw RefusedException.badRequest("The multipart Content-Type has no boundary.");
+        }
+        FormInspection form =
+                new FormInspection(requireNonNullElse(boundary.group(1), boundary.group(2)), body.readableBytes());
+        form.readParts(body);
+        return form;
+    }
+
+    private void readParts(ByteBuf body) throws RefusedException {
+        byte[] delimiter = ("\r\n--" + boundary).getBytes(ISO_8859_1);
+        int openerBytes = delimiter.length - 2;
+        boolean noPreamble = bodyBytes >= openerBytes
+                && body.toString(0, openerBytes, ISO_8859_1).equals("--" + boundary);
+        firstDelimiter = noPreamble ? 0 : find(body, 0, bodyBytes, delimiter) + 2;
+        int start = firstDelimiter + openerBytes;
+        while (start + 2 > bodyBytes || body.getByte(start) != '-' || body.getByte(start + 1) != '-') {
+            if (parts.size() == MAX_PARTS) {
+                throw RefusedException.badRequest("The multipart body has more than " + MAX_PARTS + " parts.");
+            }
+            int end = find(body, start, bodyBytes, delimiter);
+            readPart(body, new Span(start, end));
+            start = end + delimiter.length;
+        }
+    }
+
+    private void readPart(ByteBuf body, Span part) throws RefusedException {
+        parts.add(part);
+        int headEnd = find(body, part.start(), Math.min(part.end(), part.start() + MAX_PART_HEAD_BYTES), BLANK_LINE);
+        Matcher name = FIELD_NAME.matcher(body.toString(part.start(), headEnd - part.start(), ISO_8859_1));
+        if (!name.find()) {
+            throw RefusedException.badRequest("A part of the multipart body has no name.");
+        }
+        Span value = new Span(headEnd + BLANK_LINE.length, part.end());
+        if (name.group(1).equalsIgnoreCase("model")) {
+            if (modelSpan != null) {
+                throw RefusedException.badRequest("The request body has 'model' twice.");
+            }
+            modelSpan = value;
+            model = Inspection.checkedModel(shortText(body, value));
+        } else if (name.group(1).equals("stream")) {
+            streamed = shortText(body, value).equalsIgnoreCase("true");
+        }
+    }
+
+    private static String shortText(ByteBuf body, Span value) {
+        return body.toString(value.start(), Math.min(value.length(), MAX_MODEL_CHARS + 1), UTF_8);
+    }
+
+    private static int find(ByteBuf body, int from, int to, byte[] wanted) throws RefusedException {
+        byte[] window = Bytes.scratch();
+        // Windows overlap, so a match that straddles one's edge is whole in the next.
+        for (int base = from; base < to; base += window.length - wanted.length) {
+            int count = Math.min(window.length, to - base);
+            body.getBytes(base, window, 0, count);
+            for (int at = 0; (at = Bytes.indexOf(window, at, count, '\r')) >= 0; at++) {
+                if (Bytes.startsWith(window, at, count, wanted)) {
+                    return base + at;
+                }
+            }
+        }
+        throw RefusedException.badRequest("The multipart body is cut short, or does not match its boundary.");
+    }
+
+    @Override
+    public String model() {
+        return model;
+    }
+
+    @Override
+    public boolean streamed() {
+        return streamed;
+    }
+
+    @Override
+    public CallSize size(long outputCap) {
+        return new CallSize(0, 0, CallSize.NO_CAP, bodyBytes);
+    }
+
+    @Override
+    public ByteBuf rewrite(ByteBuf body, Rewrite rewrite) {
+        Splice splice = new Splice();
+        if (!rewrite.model().equals(model)) {
+            String part = "--" + boundary + "\r\nContent-Disposition: form-data; name=\"model\"\r\n\r\n"
+                    + rewrite.model() + "\r\n";
+            splice.replace(
+                    modelSpan != null ? modelSpan : Span.at(firstDelimiter),
+                    modelSpan != null ? rewrite.model() : part);
+        }
+        return splice.applyTo(body);
+    }
+
+    /** Leaves the boundary out, because a client picks a new one each time it sends the same form. */
+    @Override
+    public void digest(ByteBuf body, MessageDigest digest) {
+        for (Span part : parts) {
+            Arrays.stream(body.nioBuffers(part.start(), part.length())).forEach(digest::update);
+        }
+    }
+}

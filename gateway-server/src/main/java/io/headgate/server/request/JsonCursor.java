@@ -1,0 +1,96 @@
+package io.headgate.server.request;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.headgate.server.wire.Json;
+import io.netty.buffer.ByteBuf;
+import java.io.Closeable;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Jackson's parser over an {@link Outline}, with positions and lengths given in terms of the real body. */
+final class JsonCursor implements Closeable {
+    private final ByteBuf body;
+    private final Outline outline;
+    private final JsonParser parser;
+
+    JsonCursor(ByteBuf body) throws IOException {
+        this.body = body;
+        outline = new Outline(body);
+        parser = Json.FACTORY.createParser(outline);
+    }
+
+    /** The current token; null at the end of the body. */
+    @Nullable
+    JsonToken token() {
+        return parser.currentToken();
+    }
+
+    void advance() throws IOException {
+        parser.nextToken();
+    }
+
+    /** Moves past the current value, whatever it holds. */
+    void skipValue() throws IOException {
+        parser.skipChildren().nextToken();
+    }
+
+    /** On a field's name, moves to its value and returns the name. On an object's end, returns null. */
+    @Nullable
+    String enterField() throws IOException {
+        if (!parser.hasToken(JsonToken.FIELD_NAME)) {
+            return null;
+        }
+        String name = parser.currentName();
+        parser.nextToken();
+        return name;
+    }
+
+    /** The current scalar's text; a long string is cut short. */
+    String text() throws IOException {
+        return parser.getText();
+    }
+
+    double number() throws IOException {
+        return parser.getDoubleValue();
+    }
+
+    /** Where the current token starts. */
+    int offset() {
+        return outline.bodyOffset(parser.currentTokenLocation().getByteOffset());
+    }
+
+    /** Moves past the current value and returns where it lay. */
+    Span takeSpan() throws IOException {
+        int start = offset();
+        skipValue();
+        return new Span(start, endOfPreviousValue());
+    }
+
+    /** Moves past the current string and returns about how many bytes of UTF-8 it stands for. */
+    int takeStringBytes() throws IOException {
+        int start = offset() - outline.escapeBytesSoFar();
+        advance();
+        int end = endOfPreviousValue() - outline.escapeBytesSoFar();
+        return Math.max(0, end - start - 2);
+    }
+
+    /** Only white space and a comma can stand between a value and the next token. */
+    private int endOfPreviousValue() {
+        int end = offset();
+        while (body.getByte(end - 1) == ',' || Character.isWhitespace(body.getByte(end - 1))) {
+            end--;
+        }
+        return end;
+    }
+
+    /** Where parsing has got to. */
+    int position() {
+        return outline.bodyOffset(parser.currentLocation().getByteOffset());
+    }
+
+    @Override
+    public void close() throws IOException {
+        parser.close();
+    }
+}

@@ -1,0 +1,253 @@
+package io.headgate.server.request;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.io.JsonEOFException;
+import io.headgate.core.call.CallSize;
+import io.headgate.core.config.Limits;
+import io.headgate.core.provider.Api;
+import io.headgate.server.wire.Json;
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the top-level fields of a JSON request in one pass. */
+final class JsonInspection implements Inspection {
+    /** Far above any model's output, and far enough below 2^63 to multiply safely. */
+    private static final long LARGEST_COUNT = 1_000_000_000;
+
+    private record Cap(Span span, long tokens) {}
+
+    private final Api api;
+    private final int bodyBytes;
+    private final PromptMeter prompt;
+    private final List<Cap> caps = new ArrayList<>(1);
+    private final List<String> fieldsRead = new ArrayList<>(4);
+    private int firstFieldOffset;
+    private boolean hasFields;
+    private String model = "";
+    private @Nullable Span modelSpan;
+    private boolean streamed;
+    private long choices = 1;
+    private @Nullable String cacheKey;
+    private boolean asksForUsage;
+    private @Nullable Span usageSpan;
+    private String usageText = "";
+
+    private JsonInspection(Api api, int bodyBytes) {
+        this.api = api;
+        this.bodyBytes = bodyBytes;
+        prompt = new PromptMeter(api.dialect());
+    }
+
+    static JsonInspection of(Api api, ByteBuf body) throws RefusedException {
+        JsonInspection inspection = new JsonInspection(api, body.readableBytes());
+        try (JsonCursor json = new JsonCursor(body)) {
+            try {
+                inspection.readObject(json);
+            } catch (StreamConstraintsException e) {
+                throw RefusedException.badRequest("The request body nests deeper than " + Json.MAX_DEPTH
+                        + " levels, or holds an absurdly long number.");
+            } catch (JsonProcessingException e) {
+                String cause = e instanceof JsonEOFException ? "it ends too soon" : e.getOriginalMessage();
+                throw RefusedException.badRequest(
+                        "The request body is not valid JSON near byte " + json.position() + ": " + cause);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException("reading from memory", e);
+        }
+        return inspection;
+    }
+
+    private void readObject(JsonCursor json) throws IOException, RefusedException {
+        json.advance();
+        if (json.token() != JsonToken.START_OBJECT) {
+            throw RefusedException.badRequest("The request body must be a JSON object.");
+        }
+        firstFieldOffset = json.offset() + 1;
+        json.advance();
+        for (String name = json.enterField(); name != null; name = json.enterField()) {
+            hasFields = true;
+            readField(name, json);
+        }
+        json.advance();
+        if (json.token() != null) {
+            throw RefusedException.badRequest("The request body has more after its JSON object.");
+        }
+    }
+
+    private void readField(String name, JsonCursor json) throws IOException, RefusedException {
+        switch (name) {
+            case "messages", "input", "prompt", "system", "instructions", "suffix", "query", "documents" -> {
+                prompt.readPrompt(json);
+                return;
+            }
+            case "tools", "functions" -> {
+                prompt.readTools(json);
+                return;
+            }
+            case "model" -> readModel(json);
+            case "stream" -> {
+                streamed = json.token() == JsonToken.VALUE_TRUE;
+                json.skipValue();
+            }
+            case "stream_options" -> readStreamOptions(json);
+            case "max_tokens", "max_completion_tokens", "max_output_tokens" -> {
+                long tokens = count(json);
+                caps.add(new Cap(json.takeSpan(), tokens));
+            }
+            case "n", "best_of" -> {
+                choices = Math.max(choices, count(json));
+                json.skipValue();
+            }
+            case "prompt_cache_key" -> {
+                cacheKey = json.token() == JsonToken.VALUE_STRING ? json.text() : null;
+                json.skipValue();
+            }
+            case "previous_response_id" -> prompt.readReference(StateRef.Kind.RESPONSE, json);
+            case "conversation" -> prompt.readReference(StateRef.Kind.CONVERSATION, json);
+            default -> {
+                // Servers written in Go match keys in any case, and would run a model that was never checked.
+                if (name.equalsIgnoreCase("model")) {
+                    throw RefusedException.badRequest("Write " + Refusal.quote(name) + " as 'model'.");
+                }
+                json.skipValue();
+                return;
+            }
+        }
+        // Parsers differ on which of two values wins, so the gateway and the provider could act on different ones.
+        if (fieldsRead.contains(name)) {
+            throw RefusedException.badRequest("The request body has '" + name + "' twice.");
+        }
+        fieldsRead.add(name);
+    }
+
+    private void readModel(JsonCursor json) throws IOException, RefusedException {
+        boolean isString = json.token() == JsonToken.VALUE_STRING;
+        if (!isString && json.token() != JsonToken.VALUE_NULL) {
+            throw RefusedException.badRequest("'model' must be a string.");
+        }
+        model = isString ? Inspection.checkedModel(json.text()) : "";
+        modelSpan = json.takeSpan();
+        if (modelSpan.length() > MAX_MODEL_CHARS + 2) {
+            throw RefusedException.badRequest("'model' is longer than " + MAX_MODEL_CHARS + " bytes.");
+        }
+    }
+
+    /** Notes the edit that would turn on include_usage. */
+    private void readStreamOptions(JsonCursor json) throws IOException {
+        if (json.token() != JsonToken.START_OBJECT) {
+            usageSpan = json.takeSpan();
+            usageText = "{\"include_usage\":true}";
+            return;
+        }
+        usageSpan = Span.at(json.offset() + 1);
+        json.advance();
+        usageText = json.token() == JsonToken.END_OBJECT ? "\"include_usage\":true" : "\"include_usage\":true,";
+        for (String name = json.enterField(); name != null; name = json.enterField()) {
+            if (name.equals("include_usage")) {
+                asksForUsage = json.token() == JsonToken.VALUE_TRUE;
+                usageSpan = json.takeSpan();
+                usageText = "true";
+            } else {
+                json.skipValue();
+            }
+        }
+        json.advance();
+    }
+
+    /** The current value as a count, or -1 when it is none. The provider judges whether it is valid. */
+    private static long count(JsonCursor json) throws IOException {
+        JsonToken token = json.token();
+        return token != null && token.isNumeric() && json.number() >= 0
+                ? (long) Math.min(json.number(), (double) LARGEST_COUNT)
+                : -1;
+    }
+
+    @Override
+    public String model() {
+        return model;
+    }
+
+    @Override
+    public boolean streamed() {
+        return streamed;
+    }
+
+    @Override
+    public boolean asksForUsage() {
+        return asksForUsage;
+    }
+
+    @Override
+    public List<StateRef> references() {
+        return prompt.references();
+    }
+
+    @Override
+    public long conversationKey(ByteBuf body) {
+        return cacheKey != null ? cacheKey.hashCode() : prompt.openingKey(body);
+    }
+
+    @Override
+    public CallSize size(long outputCap) {
+        long cap = CallSize.NO_CAP;
+        for (Cap each : caps) {
+            cap = Math.max(cap, each.tokens());
+        }
+        if (isCapped(outputCap) && (cap < 0 || cap > outputCap)) {
+            cap = outputCap;
+        }
+        return new CallSize(prompt.tokens(), prompt.toolTokens(), cap < 0 ? cap : cap * choices, bodyBytes);
+    }
+
+    private boolean isCapped(long outputCap) {
+        return outputCap != Limits.UNSET && api.metering() == Api.Metering.GENERATION;
+    }
+
+    @Override
+    public ByteBuf rewrite(ByteBuf body, Rewrite rewrite) {
+        Splice splice = new Splice();
+        List<String> added = new ArrayList<>();
+        if (!rewrite.model().equals(model)) {
+            String name = Json.quoted(rewrite.model());
+            if (modelSpan != null) {
+                splice.replace(modelSpan, name);
+            } else {
+                added.add("\"model\":" + name);
+            }
+        }
+        if (isCapped(rewrite.outputCap())) {
+            lowerCaps(rewrite, splice, added);
+        }
+        if (rewrite.askForUsage()) {
+            if (usageSpan != null) {
+                splice.replace(usageSpan, usageText);
+            } else {
+                added.add("\"stream_options\":{\"include_usage\":true}");
+            }
+        }
+        if (!added.isEmpty()) {
+            String fields = String.join(",", added) + (hasFields ? "," : "");
+            splice.replace(Span.at(firstFieldOffset), fields);
+        }
+        return splice.applyTo(body);
+    }
+
+    private void lowerCaps(Rewrite rewrite, Splice splice, List<String> added) {
+        String limit = Long.toString(rewrite.outputCap());
+        boolean anySet = caps.stream().anyMatch(cap -> cap.tokens() >= 0);
+        for (Cap cap : caps) {
+            if (cap.tokens() > rewrite.outputCap() || !anySet) {
+                splice.replace(cap.span(), limit);
+            }
+        }
+        if (caps.isEmpty() && !rewrite.capField().isEmpty()) {
+            added.add('"' + rewrite.capField() + "\":" + rewrite.outputCap());
+        }
+    }
+}

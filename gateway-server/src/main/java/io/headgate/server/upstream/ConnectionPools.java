@@ -1,0 +1,29 @@
+package io.headgate.server.upstream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.util.concurrent.EventExecutor;
+import java.util.IdentityHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** A pool for each event loop. Thread-safe. */
+public final class ConnectionPools {
+    private final AtomicInteger open = new AtomicInteger();
+    private final IdentityHashMap<EventLoop, ConnectionPool> byLoop = new IdentityHashMap<>();
+
+    public ConnectionPools(EventLoopGroup loops) {
+        for (EventExecutor loop : loops) {
+            byLoop.put((EventLoop) loop, new ConnectionPool((EventLoop) loop, open));
+        }
+    }
+
+    public ConnectionPool of(EventLoop loop) {
+        return requireNonNull(byLoop.get(loop));
+    }
+
+    public int openConnections() {
+        return open.get();
+    }
+}

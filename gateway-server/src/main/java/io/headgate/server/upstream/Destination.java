@@ -1,0 +1,136 @@
+package io.headgate.server.upstream;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+
+import io.headgate.core.config.ChannelConfig;
+import io.headgate.core.config.Endpoint;
+import io.headgate.core.config.Secret;
+import io.headgate.core.provider.Dialect;
+import io.headgate.server.wire.HeadWriter;
+import io.headgate.server.wire.HeaderFilter;
+import io.netty.handler.codec.http.DefaultHttpHeaders;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpMethod;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A channel made ready for sending: its origin, its headers, and the care that its key needs. Immutable. */
+public final class Destination {
+    /** A shorter key is a placeholder such as "none", and masking it would only mangle error messages. */
+    private static final int SHORTEST_REAL_KEY = 8;
+
+    /**
+     * The caller's credentials, and what belongs to them: its organisation would not match the channel's key. Origin
+     * goes because providers refuse browsers, and the encodings because the gateway has to read both bodies.
+     */
+    private static final List<String> CALLER_ONLY = List.of(
+            "host",
+            "authorization",
+            "x-api-key",
+            "api-key",
+            "x-goog-api-key",
+            "cookie",
+            "openai-organization",
+            "openai-project",
+            "origin",
+            "referer",
+            "forwarded",
+            "x-forwarded-for",
+            "x-forwarded-host",
+            "x-forwarded-proto",
+            "x-real-ip",
+            "expect",
+            "accept-encoding",
+            "content-encoding");
+
+    private final ChannelConfig channel;
+    private final Origin origin;
+    private final HeaderFilter callerHeaders;
+    private final Map<Dialect, HttpHeaders> ownHeaders = new EnumMap<>(Dialect.class);
+    private final List<String> secrets = new ArrayList<>();
+
+    Destination(ChannelConfig channel, Origin origin) {
+        this.channel = channel;
+        this.origin = origin;
+        Endpoint endpoint = channel.endpoint();
+        List<String> dropped = new ArrayList<>(CALLER_ONLY);
+        dropped.addAll(endpoint.headers().keySet());
+        callerHeaders = new HeaderFilter(dropped);
+        for (Dialect dialect : Dialect.values()) {
+            ownHeaders.put(dialect, ownHeaders(dialect));
+        }
+        Stream.concat(Stream.ofNullable(endpoint.apiKey()), credentialHeaders(endpoint))
+                .map(Secret::value)
+                .filter(secret -> secret.length() >= SHORTEST_REAL_KEY)
+                .forEach(secrets::add);
+    }
+
+    private static Stream<Secret> credentialHeaders(Endpoint endpoint) {
+        return endpoint.headers().entrySet().stream()
+                .filter(header -> header.getKey().matches(".*(auth|key|token|secret).*"))
+                .map(Map.Entry::getValue);
+    }
+
+    private HttpHeaders ownHeaders(Dialect dialect) {
+        Endpoint endpoint = channel.endpoint();
+        URI url = endpoint.baseUrl();
+        HttpHeaders headers = new DefaultHttpHeaders()
+                .set(HttpHeaderNames.HOST, url.getPort() < 0 ? url.getHost() : url.getHost() + ":" + url.getPort())
+                .set(HttpHeaderNames.ACCEPT_ENCODING, HttpHeaderValues.IDENTITY);
+        Secret key = endpoint.apiKey();
+        if (key != null) {
+            Map.Entry<String, String> credential = channel.profile().credential(dialect, key);
+            headers.set(credential.getKey(), credential.getValue());
+        }
+        endpoint.headers().forEach((name, value) -> headers.set(name, value.value()));
+        return headers;
+    }
+
+    public ChannelConfig channel() {
+        return channel;
+    }
+
+    public Origin origin() {
+        return origin;
+    }
+
+    /** Starts a request's head. The caller adds the framing and finishes it. */
+    public HeadWriter head(HttpMethod method, String target, Dialect dialect, HttpHeaders fromCaller) {
+        HeadWriter head = HeadWriter.start()
+                .text(method.asciiName())
+                .text(" ")
+                .text(target)
+                .text(" HTTP/1.1")
+                .endLine();
+        requireNonNull(ownHeaders.get(dialect))
+                .iteratorCharSequence()
+                .forEachRemaining(header -> head.header(header.getKey(), header.getValue()));
+        callerHeaders.copy(fromCaller, head);
+        return head;
+    }
+
+    public boolean holdsSecret(String text) {
+        for (String secret : secrets) {
+            if (text.contains(secret)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The same bytes, with the channel's key masked wherever the provider echoed it. */
+    public byte[] redact(byte[] error) {
+        String text = new String(error, ISO_8859_1);
+        for (String secret : secrets) {
+            text = text.replace(secret, Secret.MASK);
+        }
+        return text.getBytes(ISO_8859_1);
+    }
+}

@@ -1,0 +1,145 @@
+package io.headgate.server.upstream;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.headgate.server.wire.Transport;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelPipeline;
+import io.netty.channel.ConnectTimeoutException;
+import io.netty.channel.EventLoop;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.resolver.dns.DnsNameResolver;
+import io.netty.resolver.dns.DnsNameResolverBuilder;
+import io.netty.util.NetUtil;
+import io.netty.util.concurrent.Future;
+import io.netty.util.concurrent.Promise;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Opens connections for one event loop: DNS, each address in turn, the proxy's tunnel, then TLS. */
+final class Dialer {
+    /** Providers move their addresses, and a record's own time to live can be hours. */
+    private static final int MAX_DNS_TTL_SECONDS = 60;
+
+    private final EventLoop loop;
+    private @Nullable DnsNameResolver resolver;
+
+    Dialer(EventLoop loop) {
+        this.loop = loop;
+    }
+
+    /** The channel comes with {@code handlers} added, and is ready for a request. */
+    Future<Channel> dial(Origin origin, long timeoutNanos, Consumer<ChannelPipeline> handlers) {
+        Dial dial = new Dial(origin, System.nanoTime() + timeoutNanos, handlers, loop.newPromise());
+        Future<?> timer = loop.schedule(
+                () -> dial.result().tryFailure(new ConnectTimeoutException("no connection in time")),
+                timeoutNanos,
+                NANOSECONDS);
+        dial.result().addListener(done -> timer.cancel(false));
+        OutboundProxy proxy = origin.proxy();
+        Future<List<InetAddress>> addresses = resolve(proxy == null ? origin.host() : proxy.host());
+        addresses.addListener(done -> {
+            if (addresses.isSuccess()) {
+                connect(dial, addresses.getNow());
+            } else {
+                dial.result().tryFailure(addresses.cause());
+            }
+        });
+        return dial.result();
+    }
+
+    private record Dial(Origin origin, long dueNanos, Consumer<ChannelPipeline> handlers, Promise<Channel> result) {}
+
+    private Future<List<InetAddress>> resolve(String host) {
+        InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
+        if (literal != null) {
+            return loop.newSucceededFuture(List.of(literal));
+        }
+        if (resolver == null) {
+            resolver = new DnsNameResolverBuilder(loop)
+                    .datagramChannelFactory(Transport.datagrams())
+                    .socketChannelFactory(Transport.sockets())
+                    .ttl(1, MAX_DNS_TTL_SECONDS)
+                    .consolidateCacheSize(64)
+                    .build();
+        }
+        return resolver.resolveAll(host);
+    }
+
+    private void connect(Dial dial, List<InetAddress> addresses) {
+        if (dial.result().isDone()) {
+            return;
+        }
+        Origin origin = dial.origin();
+        OutboundProxy proxy = origin.proxy();
+        InetSocketAddress address =
+                new InetSocketAddress(addresses.get(0), proxy == null ? origin.port() : proxy.port());
+        // A black-holed address must leave time for the next one.
+        long millis = NANOSECONDS.toMillis(dial.dueNanos() - System.nanoTime()) / Math.min(addresses.size(), 2);
+        ChannelFuture connected = new Bootstrap()
+                .group(loop)
+                .channelFactory(Transport.sockets())
+                .disableResolver()
+                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) Math.max(1, millis))
+                .option(ChannelOption.SO_KEEPALIVE, true)
+                .handler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        addTransportHandlers(channel, origin, address);
+                        dial.handlers().accept(channel.pipeline());
+                    }
+                })
+                .connect(proxy == null ? address : InetSocketAddress.createUnresolved(origin.host(), origin.port()));
+        Channel channel = connected.channel();
+        dial.result().addListener(done -> {
+            if (!done.isSuccess()) {
+                channel.close();
+            }
+        });
+        connected.addListener(done -> {
+            if (done.isSuccess()) {
+                awaitHandshake(channel, dial.result());
+            } else if (addresses.size() > 1) {
+                connect(dial, addresses.subList(1, addresses.size()));
+            } else {
+                dial.result().tryFailure(done.cause());
+            }
+        });
+    }
+
+    private static void addTransportHandlers(Channel channel, Origin origin, InetSocketAddress address) {
+        OutboundProxy proxy = origin.proxy();
+        if (proxy != null) {
+            channel.pipeline().addLast(proxy.handler(address));
+        }
+        SslContext tls = origin.tls();
+        if (tls != null) {
+            SslHandler handler = tls.newHandler(channel.alloc(), origin.host(), origin.port());
+            handler.setHandshakeTimeoutMillis(0); // The dial's own timer covers it.
+            channel.pipeline().addLast(handler);
+        }
+    }
+
+    private static void awaitHandshake(Channel channel, Promise<Channel> result) {
+        SslHandler tls = channel.pipeline().get(SslHandler.class);
+        if (tls == null) {
+            result.trySuccess(channel);
+            return;
+        }
+        tls.handshakeFuture().addListener(done -> {
+            if (done.isSuccess()) {
+                result.trySuccess(channel);
+            } else {
+                result.tryFailure(done.cause());
+            }
+        });
+    }
+}

@@ -1,0 +1,237 @@
+package io.headgate.server.upstream;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.headgate.core.provider.Failure;
+import io.headgate.server.wire.Deadline;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelPipeline;
+import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpContentDecompressor;
+import io.netty.handler.codec.http.HttpDecoderConfig;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpMessage;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.HttpResponseDecoder;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.util.ReferenceCountUtil;
+import java.io.IOException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One HTTP/1.1 connection to a provider, owned by its event loop.
+ *
+ * <p>It is reused only after the request was written in full, the final response was read in full, and nothing followed
+ * it. Anything less could hand one caller's reply to another.
+ */
+public final class ProviderConnection extends ChannelInboundHandlerAdapter {
+    /** Local servers (Node, uvicorn) drop an idle connection after five seconds, and hosted ones after a minute. */
+    private static final long PLAIN_IDLE_NANOS = SECONDS.toNanos(4);
+
+    private static final long TLS_IDLE_NANOS = SECONDS.toNanos(50);
+
+    /** So that a change in DNS takes effect under steady traffic too. */
+    private static final long MAX_AGE_NANOS = SECONDS.toNanos(600);
+
+    private static final int MAX_HEADER_BYTES = 64 << 10;
+    private static final int MAX_INFLATE_STEP_BYTES = 32 << 20;
+
+    private final Channel channel;
+    private final ConnectionPool pool;
+    private final Origin origin;
+    private final Decoder decoder;
+    private final Deadline deadline;
+    private final long openedNanos = System.nanoTime();
+    private @Nullable ResponseListener listener;
+    private @Nullable ChannelFuture requestWritten;
+    private boolean inInterimResponse;
+    private boolean keepAlive;
+    private boolean justFinished;
+    private boolean inflating;
+
+    private ProviderConnection(Channel channel, ConnectionPool pool, Origin origin, Decoder decoder) {
+        this.channel = channel;
+        this.pool = pool;
+        this.origin = origin;
+        this.decoder = decoder;
+        deadline = new Deadline(channel.eventLoop(), this::expired);
+    }
+
+    static void install(ChannelPipeline pipeline, ConnectionPool pool, Origin origin) {
+        Decoder decoder = new Decoder();
+        pipeline.addLast(decoder, new ProviderConnection(pipeline.channel(), pool, origin, decoder));
+    }
+
+    boolean isOpen() {
+        return channel.isActive();
+    }
+
+    /** Takes ownership of both buffers. The future completes when the whole request has left. */
+    public ChannelFuture send(ByteBuf head, ByteBuf body, ResponseListener responseListener) {
+        listener = responseListener;
+        ByteBuf last = body;
+        if (body.readableBytes() <= head.writableBytes()) {
+            last = head.writeBytes(body);
+            body.release();
+        } else {
+            channel.write(head);
+        }
+        ChannelFuture written = channel.writeAndFlush(last);
+        requestWritten = written;
+        return written;
+    }
+
+    public void expireIn(Duration timeout) {
+        deadline.expireIn(timeout.toNanos());
+    }
+
+    /** Stops reading, and the clock with it: the provider is not to blame for a pause of ours. */
+    public void pause() {
+        deadline.clear();
+        channel.config().setAutoRead(false);
+    }
+
+    public void resume() {
+        channel.config().setAutoRead(true);
+    }
+
+    /** Ends the call at the provider. The listener hears no more. */
+    public void close() {
+        listener = null;
+        justFinished = false;
+        channel.close();
+    }
+
+    /** Puts a connection with no call on it into the pool. */
+    public void release() {
+        if (channel.isActive() && System.nanoTime() - openedNanos < MAX_AGE_NANOS && pool.offer(origin, this)) {
+            deadline.expireIn(origin.tls() == null ? PLAIN_IDLE_NANOS : TLS_IDLE_NANOS);
+            resume();
+        } else {
+            close();
+        }
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        try {
+            ResponseListener current = listener;
+            if (current == null) {
+                close(); // Nobody asked for this.
+            } else if (!(message instanceof HttpObject part)
+                    || part.decoderResult().isFailure()) {
+                broken(Failure.Kind.SERVER_ERROR, "its reply was cut short or is not valid HTTP");
+            } else if (part instanceof HttpResponse head) {
+                readHead(context, head, current);
+            } else {
+                readContent((HttpContent) part, current);
+            }
+        } finally {
+            ReferenceCountUtil.release(message);
+        }
+    }
+
+    private void readHead(ChannelHandlerContext context, HttpResponse head, ResponseListener current) {
+        inInterimResponse = head.status().code() < 200;
+        if (inInterimResponse) {
+            return;
+        }
+        if (!inflating && head.headers().contains(HttpHeaderNames.CONTENT_ENCODING)) {
+            // The gateway asks for no compression, so only connections that get it anyway pay for the handler.
+            inflating = true;
+            context.pipeline().addBefore(context.name(), null, new HttpContentDecompressor(MAX_INFLATE_STEP_BYTES));
+            context.pipeline().context(decoder).fireChannelRead(head);
+            return;
+        }
+        keepAlive = HttpUtil.isKeepAlive(head);
+        current.onHead(head);
+    }
+
+    private void readContent(HttpContent content, ResponseListener current) {
+        if (!inInterimResponse && content.content().isReadable()) {
+            current.onContent(content.content());
+        }
+        if (content instanceof LastHttpContent) {
+            decoder.unfinishedMessages--;
+            if (!inInterimResponse && listener != null) {
+                listener = null;
+                justFinished = true;
+                current.onEnd();
+            }
+        }
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext context) {
+        if (listener != null) {
+            listener.onReadComplete();
+        } else if (justFinished) {
+            justFinished = false;
+            if (keepAlive
+                    && decoder.isBetweenMessages()
+                    && requireNonNull(requestWritten).isSuccess()) {
+                release();
+            } else {
+                close();
+            }
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        deadline.close();
+        pool.forget(origin, this);
+        broken(Failure.Kind.CONNECTION_LOST, "it closed the connection");
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        if (cause instanceof IOException) {
+            broken(Failure.Kind.CONNECTION_LOST, "the connection was reset");
+        } else {
+            broken(Failure.Kind.SERVER_ERROR, "its reply could not be decoded");
+        }
+    }
+
+    private void broken(Failure.Kind kind, String cause) {
+        ResponseListener current = listener;
+        close();
+        if (current != null) {
+            current.onBroken(kind, cause);
+        }
+    }
+
+    private void expired() {
+        if (listener != null) {
+            listener.onTimeout();
+        } else {
+            close();
+        }
+    }
+
+    private static final class Decoder extends HttpResponseDecoder {
+        int unfinishedMessages;
+
+        Decoder() {
+            super(new HttpDecoderConfig().setMaxHeaderSize(MAX_HEADER_BYTES).setMaxChunkSize(Integer.MAX_VALUE));
+        }
+
+        @Override
+        protected HttpMessage createMessage(String[] initialLine) {
+            unfinishedMessages++;
+            return super.createMessage(initialLine);
+        }
+
+        boolean isBetweenMessages() {
+            return unfinishedMessages == 0 && actualReadableBytes() == 0;
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package io.headgate.server.request;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.github.luben.zstd.Zstd;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import java.util.Random;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class BodyBufferTest {
+    private final MemoryBudget budget = new MemoryBudget(8 << 20);
+
+    private BodyBuffer holding(byte[] bytes, boolean highestClass, int maxBytes) throws RefusedException {
+        BodyBuffer buffer = new BodyBuffer(ByteBufAllocator.DEFAULT, budget, highestClass, maxBytes, -1);
+        try {
+            for (int at = 0; at < bytes.length; at += 7001) {
+                buffer.append(Unpooled.wrappedBuffer(bytes, at, Math.min(7001, bytes.length - at)));
+            }
+            return buffer;
+        } catch (RefusedException e) {
+            buffer.release();
+            throw e;
+        }
+    }
+
+    @AfterEach
+    void everythingIsGivenBack() {
+        assertThat(budget.usedBytes()).isZero();
+    }
+
+    @Test
+    void keepsALargeBodyIntact() throws Exception {
+        byte[] bytes = new byte[1_000_000];
+        new Random(1).nextBytes(bytes);
+        BodyBuffer body = Compression.ZSTD.decode(holding(Zstd.compress(bytes), true, 2 << 20));
+        assertThat(ByteBufUtil.getBytes(body.bytes())).isEqualTo(bytes);
+        body.release();
+    }
+
+    @Test
+    void aBombStopsAtTheLimit() throws Exception {
+        BodyBuffer bomb = holding(Zstd.compress(new byte[50 << 20]), true, 1 << 20);
+        assertThatThrownBy(() -> Compression.ZSTD.decode(bomb)).hasMessageContaining("larger than the limit");
+    }
+
+    @Test
+    void garbageIsNamedAsSuch() throws Exception {
+        BodyBuffer garbage = holding(new byte[] {1, 2, 3}, true, 100);
+        assertThatThrownBy(() -> Compression.GZIP.decode(garbage)).hasMessageContaining("not valid gzip");
+    }
+
+    @Test
+    void lowerClassesLeaveRoomForSmallCallsOfTheHighest() throws Exception {
+        BodyBuffer flood = holding(new byte[(7 << 20) - 100_000], false, 8 << 20);
+        assertThatThrownBy(() -> holding(new byte[200_000], false, 8 << 20)).hasMessageContaining("as many request");
+        holding(new byte[200_000], true, 8 << 20).release();
+        flood.release();
+    }
+}

@@ -1,0 +1,77 @@
+package io.headgate.server.request;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class FormInspectionTest {
+    private static final String TYPE = "multipart/form-data; boundary=\"b0\"";
+
+    private static String part(String name, String value) {
+        return "--b0\r\nContent-Disposition: form-data; name=\"" + name + "\"\r\n\r\n" + value + "\r\n";
+    }
+
+    private static ByteBuf form(String... parts) {
+        return Unpooled.wrappedBuffer((String.join("", parts) + "--b0--\r\n").getBytes(ISO_8859_1));
+    }
+
+    private static String withModel(ByteBuf form, String model) throws RefusedException {
+        ByteBuf result = FormInspection.of(TYPE, form).rewrite(form, new Rewrite(model, 0, "", false));
+        String text = result.toString(ISO_8859_1);
+        result.release();
+        return text;
+    }
+
+    @Test
+    void theModelIsFoundAndReplacedAfterAnyFile() throws Exception {
+        for (int seed = 0; seed < 200; seed++) {
+            Random random = new Random(seed);
+            // Sizes around the scan window put the delimiter on its edge.
+            byte[] bytes = new byte[seed % 2 == 0 ? 16_280 + seed / 2 : random.nextInt(40_000)];
+            random.nextBytes(bytes);
+            String file = part("file", "\r\n--b\r\nname=\"model\"" + new String(bytes, ISO_8859_1));
+            ByteBuf form = form(file, part("model", "whisper"), part("stream", "true"));
+
+            assertThat(FormInspection.of(TYPE, form).model())
+                    .as("seed %d", seed)
+                    .isEqualTo("whisper");
+            assertThat(FormInspection.of(TYPE, form).streamed()).isTrue();
+            assertThat(withModel(form, "other"))
+                    .isEqualTo(form(file, part("model", "other"), part("stream", "true"))
+                            .toString(ISO_8859_1));
+        }
+    }
+
+    @Test
+    void aMissingModelIsAdded() throws Exception {
+        assertThat(withModel(form(part("file", "x")), "m"))
+                .isEqualTo(form(part("model", "m"), part("file", "x")).toString(ISO_8859_1));
+    }
+
+    @Test
+    void aFileNamedModelIsNoModel() throws Exception {
+        assertThat(FormInspection.of(TYPE, form(part("file\"; filename=\"model", "x")))
+                        .model())
+                .isEmpty();
+    }
+
+    @Test
+    void everyTruncationIsRefused() {
+        ByteBuf whole = form(part("file", "x"), part("model", "m"));
+        for (int length = 0; length < whole.readableBytes() - 2; length++) {
+            ByteBuf cut = whole.slice(0, length);
+            assertThatThrownBy(() -> FormInspection.of(TYPE, cut)).isInstanceOf(RefusedException.class);
+        }
+    }
+
+    @Test
+    void twoModelsAreRefused() {
+        assertThatThrownBy(() -> FormInspection.of(TYPE, form(part("model", "a"), part("model", "b"))))
+                .hasMessageContaining("twice");
+    }
+}

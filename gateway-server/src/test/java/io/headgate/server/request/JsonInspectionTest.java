@@ -1,0 +1,214 @@
+package io.headgate.server.request;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.IntNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.headgate.core.call.CallSize;
+import io.headgate.core.config.Limits;
+import io.headgate.core.provider.Api;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class JsonInspectionTest {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private static Inspection inspect(Api api, String body) throws RefusedException {
+        return JsonInspection.of(api, Unpooled.wrappedBuffer(body.getBytes(UTF_8)));
+    }
+
+    private static CallSize size(String body) throws RefusedException {
+        return inspect(Api.CHAT, body).size(Limits.UNSET);
+    }
+
+    private static String rewritten(String body, Rewrite rewrite) throws RefusedException {
+        ByteBuf bytes = Unpooled.wrappedBuffer(body.getBytes(UTF_8));
+        ByteBuf result = JsonInspection.of(Api.CHAT, bytes).rewrite(bytes, rewrite);
+        String text = result.toString(UTF_8);
+        result.release();
+        assertThat(bytes.refCnt()).isEqualTo(1);
+        return text;
+    }
+
+    private static String userSays(String content) {
+        return "{\"model\":\"m\",\"messages\":[{\"role\":\"user\",\"content\":" + content + "}]}";
+    }
+
+    @Test
+    void textCostsAQuarterOfItsUtf8BytesAndOneTokenATurn() throws Exception {
+        assertThat(size(userSays('"' + "a".repeat(400) + '"')).promptTokens()).isEqualTo(101);
+        assertThat(size(userSays('"' + "\u4f60".repeat(4000) + '"')).promptTokens())
+                .isEqualTo(3001);
+        assertThat(size(userSays('"' + "\\u4f60".repeat(4000) + '"')).promptTokens())
+                .isBetween(3001L, 3050L);
+    }
+
+    @Test
+    void mediaCostsWhatProvidersChargeAndNotItsBase64Length() throws Exception {
+        String data = "A".repeat(2_000_000);
+        String image = "[{\"type\":\"image_url\",\"image_url\":{\"url\":\"data:image/png;base64," + data + "\"%s}}]";
+        assertThat(size(userSays(image.formatted(""))).promptTokens()).isEqualTo(766);
+        assertThat(size(userSays(image.formatted(",\"detail\":\"low\""))).promptTokens())
+                .isEqualTo(86);
+        String audio = "[{\"input_audio\":{\"data\":\"" + data + "\",\"format\":\"wav\"},\"type\":\"input_audio\"}]";
+        assertThat(size(userSays(audio)).promptTokens()).isEqualTo(321);
+        String claude = "[{\"type\":\"image\",\"source\":{\"type\":\"base64\",\"data\":\"" + data + "\"}}]";
+        assertThat(inspect(Api.MESSAGES, userSays(claude)).size(0).promptTokens())
+                .isEqualTo(1601);
+    }
+
+    @Test
+    void toolsAndTokenIdsAreCounted() throws Exception {
+        CallSize size = size("{\"model\":\"m\",\"prompt\":[[1,2,3],[4]],\"tools\":[\"" + "t".repeat(996) + "\"]}");
+        assertThat(size.toolTokens()).isEqualTo(250);
+        assertThat(size.promptTokens()).isEqualTo(254);
+    }
+
+    @Test
+    void theLargerOfTwoOutputCapsCountsForEachChoice() throws Exception {
+        assertThat(size("{\"max_tokens\":1,\"max_completion_tokens\":10000,\"n\":3}")
+                        .outputCap())
+                .isEqualTo(30_000);
+        assertThat(size("{\"max_tokens\":null}").outputCap()).isEqualTo(CallSize.NO_CAP);
+        assertThat(size("{\"max_tokens\":1e30,\"n\":1e30}").outputCap()).isPositive();
+    }
+
+    @Test
+    void aSpliceLeavesEveryOtherByteAlone() throws Exception {
+        assertThat(rewritten("{ \"x\": 1.10, \"model\" :\t\"a\" ,\"y\":\"\\u00e9\"}", new Rewrite("b\"", 0, "", false)))
+                .isEqualTo("{ \"x\": 1.10, \"model\" :\t\"b\\\"\" ,\"y\":\"\\u00e9\"}");
+        assertThat(rewritten("{}", new Rewrite("b", 5, "max_tokens", false)))
+                .isEqualTo("{\"model\":\"b\",\"max_tokens\":5}");
+    }
+
+    @Test
+    void anOperatorsCapOnlyLowers() throws Exception {
+        Rewrite cap = new Rewrite("", 100, "max_tokens", false);
+        assertThat(rewritten("{\"max_completion_tokens\":4000}", cap)).isEqualTo("{\"max_completion_tokens\":100}");
+        assertThat(rewritten("{\"max_tokens\":7}", cap)).isEqualTo("{\"max_tokens\":7}");
+        assertThat(rewritten("{\"max_tokens\":null}", cap)).isEqualTo("{\"max_tokens\":100}");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"null", "{}", "{\"other\":1}", "{\"other\":1,\"include_usage\":false}"})
+    void usageIsAskedForWhateverOptionsWereThere(String options) throws Exception {
+        JsonNode body = JSON.readTree(rewritten("{\"stream_options\":" + options + "}", new Rewrite("", 0, "", true)));
+        assertThat(body.at("/stream_options/include_usage").booleanValue()).isTrue();
+        assertThat(body.at("/stream_options").has("other")).isEqualTo(options.contains("other"));
+    }
+
+    @Test
+    void findsEveryKindOfReference() throws Exception {
+        Inspection inspection = inspect(Api.RESPONSES, """
+                {"previous_response_id":"resp_1","conversation":{"id":"conv_1"},"input":[
+                 {"type":"item_reference","id":"msg_1"},{"type":"message","id":"msg_2","role":"user","content":"hi"},
+                 {"type":"reasoning","encrypted_content":"gAAA"},{"type":"input_file","file_id":"file_1"}]}""");
+        assertThat(inspection.references())
+                .extracting(StateRef::id)
+                .containsExactly("resp_1", "conv_1", "msg_1", "gAAA", "file_1");
+    }
+
+    @Test
+    void laterTurnsOfAConversationHaveItsKey() throws Exception {
+        String opening = "{\"messages\":[{\"role\":\"system\",\"content\":\"" + "s".repeat(5000)
+                + "\"},{\"role\":\"user\",\"content\":\"%s\"}%s]}";
+        String laterTurns = ",{\"role\":\"assistant\",\"content\":\"a\"},{\"role\":\"user\",\"content\":\"b\"}";
+        assertThat(key(opening.formatted("one", laterTurns)))
+                .isEqualTo(key(opening.formatted("one", "")))
+                .isNotEqualTo(key(opening.formatted("two", "")));
+        assertThat(key(userSays("\"too short to cache\""))).isZero();
+    }
+
+    private static long key(String body) throws RefusedException {
+        return inspect(Api.CHAT, body).conversationKey(Unpooled.wrappedBuffer(body.getBytes(UTF_8)));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {"model":"a","model":"b"}        | 'model' twice
+            {"model":"a","mod\\u0065l":"b"}  | 'model' twice
+            {"model":"a","Model":"b"}        | as 'model'
+            {"model":7}                      | must be a string
+            {"model":"a"                     | ends too soon
+            {"model":"a"} {}                 | more after
+            [1]                              | must be a JSON object
+            {"model":"a",}                   | not valid JSON near byte
+            """)
+    void aBadBodyIsRefusedWithItsCause(String body, String cause) {
+        assertThatThrownBy(() -> inspect(Api.CHAT, body))
+                .isInstanceOf(RefusedException.class)
+                .hasMessageContaining(cause);
+    }
+
+    @Test
+    void deepNestingAndLongModelsAreRefused() {
+        assertThatThrownBy(() -> size("{\"messages\":" + "[".repeat(100_000))).hasMessageContaining("nests deeper");
+        assertThatThrownBy(() -> size("{\"model\":\"" + "\\u0061".repeat(100) + "\"}"))
+                .hasMessageContaining("longer");
+    }
+
+    @Test
+    void randomBodiesAreSplicedExactlyAsATreeEditWouldBe() throws Exception {
+        for (int seed = 0; seed < 300; seed++) {
+            Random random = new Random(seed);
+            ObjectNode body = JSON.createObjectNode();
+            List<Runnable> fields = new ArrayList<>(List.of(
+                    () -> body.put("model", "from"),
+                    () -> body.put("max_tokens", 500),
+                    () -> body.set("messages", randomValue(random, 3)),
+                    () -> body.set("unknown", randomValue(random, 3)),
+                    () -> body.set("tools", randomValue(random, 2))));
+            Collections.shuffle(fields, random);
+            fields.forEach(Runnable::run);
+            String text = random.nextBoolean() ? body.toString() : body.toPrettyString();
+
+            String result = rewritten(text, new Rewrite("to", 9, "max_tokens", true));
+
+            body.put("model", "to")
+                    .put("max_tokens", 9)
+                    .putObject("stream_options")
+                    .put("include_usage", true);
+            assertThat(JSON.readTree(result)).as("seed %d", seed).isEqualTo(body);
+        }
+    }
+
+    private static JsonNode randomValue(Random random, int depth) {
+        int kind = random.nextInt(depth == 0 ? 2 : 4);
+        if (kind == 0) {
+            return IntNode.valueOf(random.nextInt());
+        }
+        if (kind == 1) {
+            return TextNode.valueOf(randomText(random, random.nextInt(4) == 0 ? 20_000 : 300));
+        }
+        ArrayNode array = JSON.createArrayNode();
+        ObjectNode object = JSON.createObjectNode();
+        for (int i = random.nextInt(4); i > 0; i--) {
+            array.add(randomValue(random, depth - 1));
+            object.set(random.nextBoolean() ? "model" : randomText(random, 300), array.get(array.size() - 1));
+        }
+        return kind == 2 ? array : object;
+    }
+
+    private static String randomText(Random random, int most) {
+        List<String> pieces =
+                List.of("a", "b", " ", ",", "\"", "\\", "\n", "\u0001", "\u00e9", "\u4f60", "\ud83d\ude00", "}");
+        return random.ints(random.nextInt(most), 0, pieces.size())
+                .mapToObj(pieces::get)
+                .collect(Collectors.joining());
+    }
+}

@@ -1,0 +1,136 @@
+#!/usr/bin/env bash
+# What a call costs in Headgate beside nginx as a plain keep-alive proxy. Prints Markdown tables.
+# Usage: cpu.sh [PATTERN], where PATTERN picks rows by name. SECONDS_EACH sets the length of one measurement.
+# Needs Linux, two cores, nginx with its echo module, wrk, curl and openssl. Everything stays on loopback.
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+root=$here/../..
+pattern=${1:-.}
+each=${SECONDS_EACH:-4}
+# shellcheck source=cpu/fixtures.sh
+source "$here/cpu/fixtures.sh"
+# shellcheck source=cpu/processes.sh
+source "$here/cpu/processes.sh"
+
+wanted() { [[ $1 =~ $pattern ]]; }
+calc() { awk "BEGIN { printf \"%.${2:-1}f\", $1 }"; }
+cpu_micros() { awk -v hz="$(getconf CLK_TCK)" '{ printf "%.0f", ($14 + $15) * 1e6 / hz }' "/proc/$1/stat"; }
+resident_mb() { awk -v field="${2:-VmRSS}:" '$1 == field { printf "%d", $2 / 1024 }' "/proc/$1/status"; }
+
+# load URL BODY CONNECTIONS SECONDS [PAUSE_MS]: prints calls, failures, p50 and p99 in microseconds.
+load() {
+  BODY=$work/$2 PAUSE_MS=${5:-} taskset -c "$load_core" \
+    wrk -t1 -c"$3" -d"$4"s --timeout 120s -s "$here/cpu/post.lua" "$1" | tail -n 1
+}
+
+# cost PID URL BODY CONNECTIONS: CPU microseconds a call.
+cost() {
+  local before calls failures
+  before=$(cpu_micros "$1")
+  read -r calls failures _ < <(load "$2" "$3" "$4" "$each")
+  if ((calls == 0 || (failures > 0) != ${REFUSED:-0})); then
+    echo "$failures of $calls calls to $2 failed" >&2
+    exit 1
+  fi
+  calc "($(cpu_micros "$1") - $before) / $calls" 3
+}
+
+median() { printf '%s\n' "$@" | sort -g | sed -n 2p; }
+
+# compare NAME PATH BODY [CONNECTIONS [EVENTS]]: the median of three turns each, after a warm-up.
+compare() {
+  wanted "$1" || return 0
+  local base=${SCHEME:-http}://127.0.0.1 connections=${4:-32} events=${5:-1} ours=() theirs=()
+  load "$base:$gateway_port$2" "$3" "$connections" "${warm_up:-30}" >/dev/null
+  warm_up=8
+  for _ in 1 2 3; do
+    theirs+=("$(cost "$nginx_worker" "$base:${NGINX_PORT:-$nginx_port}$2" "$3" "$connections")")
+    ours+=("$(cost "$gateway" "$base:$gateway_port$2" "$3" "$connections")")
+  done
+  local a b
+  a=$(median "${theirs[@]}") b=$(median "${ours[@]}")
+  echo "| $1 | $(calc "$a / $events" 2) | $(calc "$b / $events" 2) | $(calc "$b / $a" 2) |"
+}
+
+millis_for() { curl -sf -o /dev/null -w '%{time_total}' "$@" | awk '{ printf "%.0f", $1 * 1000 }'; }
+note() { notes+=("| $1 | $2 |"); }
+notes=()
+chat=/v1/chat/completions
+
+write_fixtures
+start_nginx
+echo "| CPU, µs | nginx | Headgate | ratio |"
+echo "|---|--:|--:|--:|"
+
+start_gateway plain.yaml
+note "Start, to the first answer" "$start_millis ms"
+compare "Chat, 1 KB" $chat chat-1k
+note "Peak resident memory at full rate" "$(resident_mb "$gateway" VmHWM) MB"
+compare "Chat, 100 KB" $chat chat-100k
+compare "Chat, 5 MB" $chat chat-5m 4
+compare "Chat, 100 KB of tool schemas" $chat tools-100k
+compare "Responses, 1 KB" /v1/responses responses-1k
+compare "Messages, 1 KB" /v1/messages messages-1k
+compare "Embeddings, 130 KB reply" /v1/embeddings embeddings-1k
+compare "Multipart, 1 MB" /v1/audio/transcriptions form-1m 8
+compare "Streamed event, chat" "$chat?paced" chat-stream 128 "$stream_events"
+compare "Streamed event, Responses" "/v1/responses?paced" responses-stream 128 "$stream_events"
+compare "Streamed event, Messages" "/v1/messages?paced" messages-stream 128 "$stream_events"
+compare "Event of a stream that arrives at once, chat" "$chat?burst" chat-stream 32 "$stream_events"
+compare "Event of a stream that arrives at once, Responses" "/v1/responses?burst" responses-stream 32 "$stream_events"
+compare "Event of a stream that arrives at once, Messages" "/v1/messages?burst" messages-stream 32 "$stream_events"
+REFUSED=1 compare "Refusal (404)" /nothing chat-1k
+
+if wanted latency; then
+  load "http://127.0.0.1:$gateway_port$chat" chat-1k 32 "${warm_up:-30}" >/dev/null
+  for name in upstream nginx gateway; do
+    port=${name}_port
+    read -r calls _ p50 p99 < <(load "http://127.0.0.1:${!port}$chat" chat-1k 10 $((5 * each)) 10)
+    note "Latency at $((calls / 5 / each)) calls a second, $name" "p50 $p50 µs, p99 $p99 µs"
+  done
+  load "http://127.0.0.1:$gateway_port$chat" chat-5m 1 $((5 * each)) 50 >/dev/null &
+  read -r _ _ p50 p99 < <(load "http://127.0.0.1:$gateway_port$chat" chat-1k 10 $((5 * each)) 10)
+  wait $!
+  note "The same, gateway, beside a 5 MB call every 50 ms" "p50 $p50 µs, p99 $p99 µs"
+fi
+if wanted idle; then
+  sleep 10
+  before=$(cpu_micros "$gateway")
+  sleep 20
+  note "CPU when idle" "$(calc "($(cpu_micros "$gateway") - $before) / 20e4" 2)% of a core"
+fi
+
+if wanted "TLS to the provider"; then
+  start_gateway tls-upstream.yaml
+  NGINX_PORT=$nginx_to_tls_port compare "TLS to the provider, 1 KB" $chat chat-1k
+  NGINX_PORT=$nginx_to_tls_port compare "TLS to the provider, 100 KB" $chat chat-100k
+fi
+if wanted "TLS from the client"; then
+  start_gateway tls-listener.yaml
+  SCHEME=https NGINX_PORT=$nginx_tls_port compare "TLS from the client, 1 KB" $chat chat-1k
+fi
+if wanted "clients"; then
+  start_gateway large.yaml
+  KEYS=10000 compare "10,000 clients and 100 channels, 1 KB" $chat chat-1k
+  admin=http://127.0.0.1:$admin_port
+  note "With 10,000 clients: start" "$start_millis ms"
+  millis_for "$admin/metrics" >/dev/null
+  note "With 10,000 clients: /metrics" "$(millis_for "$admin/metrics") ms"
+  note "With 10,000 clients: /admin/clients" "$(millis_for "$admin/admin/clients") ms"
+  note "With 10,000 clients: reload" "$(millis_for -X POST "$admin/admin/reload") ms"
+fi
+if wanted "queued"; then
+  start_gateway queued.yaml
+  hold_open "$chat?held" held-1k 9990 "x-headgate-class: batch"
+  compare "9,990 calls queued, 1 KB" $chat chat-1k
+  note "Calls queued during that row" "$(metric headgate_queue_depth)"
+fi
+if wanted "open streams"; then
+  start_gateway plain.yaml
+  hold_open "$chat?slow" chat-stream "$open_streams"
+  sleep 30
+  note "Peak resident memory with $(metric headgate_channel_in_flight) open streams" "$(resident_mb "$gateway" VmHWM) MB"
+fi
+
+printf '\n| Also | Measured |\n|---|--:|\n'
+printf '%s\n' "${notes[@]}"

@@ -1,0 +1,68 @@
+# Starts and stops what cpu.sh measures. The proxy under test has one core; the load and the upstream share the other.
+proxy_core=0
+load_core=1
+gateway='' holder='' nginx_masters=()
+work=$(mktemp -d)
+chmod 755 "$work"
+ulimit -n "$(ulimit -Hn)"
+# A stream takes two of the gateway's file descriptors.
+open_streams=$(($(ulimit -n) >= 20200 ? 10000 : $(ulimit -n) / 2 - 100))
+
+stop() {
+  for pid in "$@"; do
+    kill "$pid" 2>/dev/null && wait "$pid" 2>/dev/null || true
+  done
+}
+trap 'stop $holder $gateway "${nginx_masters[@]}"; rm -rf "$work"' EXIT
+
+await_url() {
+  for _ in $(seq 3000); do
+    curl -sk -o /dev/null "$1" && return
+    sleep 0.02
+  done
+  echo "$1 did not come up" >&2
+  exit 1
+}
+
+start_nginx() {
+  PATH=$PATH:/usr/sbin
+  taskset -c $load_core nginx -e "$work/error.log" -c "$work/upstream.conf" &
+  nginx_masters+=($!)
+  taskset -c $proxy_core nginx -e "$work/error.log" -c "$work/proxy.conf" &
+  nginx_masters+=($!)
+  await_url "http://127.0.0.1:$upstream_port/"
+  await_url "http://127.0.0.1:$nginx_port/"
+  nginx_worker=$(pgrep -P $!)
+  "$root/headgate" --version >/dev/null
+}
+
+# start_gateway CONFIG: through the launcher, with metrics and the usage log on, as they are by default.
+start_gateway() {
+  stop $holder $gateway
+  holder='' warm_up=''
+  rm -rf "$work/headgate-data"
+  local started scheme=http
+  [[ $1 != tls-listener.yaml ]] || scheme=https
+  started=$(date +%s%N)
+  "$root/headgate" serve --config "$work/$1" >/dev/null &
+  gateway=$!
+  await_url "$scheme://127.0.0.1:$gateway_port/readyz"
+  start_millis=$((($(date +%s%N) - started) / 1000000))
+  # Started again on its one core, so that the JVM sizes itself for that.
+  stop $gateway
+  taskset -c $proxy_core "$root/headgate" serve --config "$work/$1" >/dev/null &
+  gateway=$!
+  await_url "$scheme://127.0.0.1:$gateway_port/readyz"
+}
+
+# hold_open PATH BODY CONNECTIONS [HEADER]: keeps that many calls open, for three minutes at most.
+hold_open() {
+  BODY=$work/$2 taskset -c $load_core wrk -t1 -c"$3" -d180s --timeout 180s -H "${4:-x-bench: held}" \
+    -s "$here/cpu/post.lua" "http://127.0.0.1:$gateway_port$1" >/dev/null &
+  holder=$!
+  sleep 10
+}
+
+metric() {
+  curl -s "http://127.0.0.1:$admin_port/metrics" | awk -v name="$1{" 'index($0, name) == 1 { sum += $NF } END { print sum }'
+}

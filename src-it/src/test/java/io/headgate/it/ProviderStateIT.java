@@ -1,0 +1,133 @@
+package io.headgate.it;
+
+import static io.headgate.it.GatewayProcess.until;
+import static io.headgate.it.ScriptedProvider.COMPLETION;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headgate.it.RawHttp.Message;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class ProviderStateIT extends ScriptedScenario {
+    private static final String RESPONSES = "/v1/responses";
+    private static final String WEB = "Authorization: Bearer web-key-0123456789";
+    private static final String JOB = "Authorization: Bearer job-key-0123456789";
+    private static final String ENCRYPTED = "gAAAA" + "x".repeat(2000);
+
+    private void serveTwoClients() throws IOException {
+        serveBoth("clients:\n  - {name: web, key: web-key-0123456789}\n"
+                + "  - {name: job, key: job-key-0123456789, resources_channel: " + nameOf(b) + "}\n");
+    }
+
+    /** Has B, which is not the preferred channel, make a response for the web client. */
+    private void firstTurnOnB() throws IOException {
+        serveTwoClients();
+        b.plays(call -> call.json(200, """
+                {"id":"resp_1","output":[{"id":"rs_1","encrypted_content":"%s"},{"id":"msg_1"}],\
+                "usage":{"input_tokens":7000,"output_tokens":500}}""".formatted(ENCRYPTED)));
+        gateway.admin("POST", "/admin/channels/" + nameOf(a) + "/drain");
+        call(RESPONSES, "{\"model\":\"m\",\"input\":\"hi\"}", WEB);
+        gateway.admin("POST", "/admin/channels/" + nameOf(a) + "/resume");
+    }
+
+    static Stream<String> followUps() {
+        return Stream.of(
+                        "\"previous_response_id\":\"resp_1\"",
+                        "\"input\":[{\"type\":\"item_reference\",\"id\":\"msg_1\"}]",
+                        "\"input\":[{\"type\":\"reasoning\",\"encrypted_content\":\"" + ENCRYPTED + "\"}]")
+                .map(field -> "{\"model\":\"m\"," + field + "}");
+    }
+
+    @ParameterizedTest
+    @MethodSource("followUps")
+    void aFollowUpReturnsToItsAccountAndOnlyForItsClient(String followUp) throws Exception {
+        firstTurnOnB();
+        assertThat(call(RESPONSES, followUp, WEB).header("x-headgate-channel")).isEqualTo(nameOf(b));
+        assertRefused(call(RESPONSES, followUp, JOB), 404, "state_not_found");
+
+        b.plays(call -> call.json(429, "{}", "Retry-After: 50"));
+        assertThat(call(RESPONSES, followUp, WEB).status()).isEqualTo(429);
+        assertThat(a.calls()).isEmpty();
+    }
+
+    @Test
+    void ownersSurviveAKillAndAFollowUpCostsItsHistory() throws Exception {
+        firstTurnOnB();
+        Path owners = gateway.dataDir().resolve("owners-" + gateway.port() + ".jsonl");
+        until(() -> Files.exists(owners) && Files.readString(owners).contains(nameOf(b) + "\",\"web\",7500"));
+        gateway.kill();
+        gateway.launch();
+
+        Message reply = call(RESPONSES, "{\"model\":\"m\",\"previous_response_id\":\"resp_1\"}", WEB);
+        assertThat(reply.header("x-headgate-channel")).isEqualTo(nameOf(b));
+        assertThat(recordOf(reply).at("/estimate/prompt_tokens").asInt()).isEqualTo(7500);
+    }
+
+    @Test
+    void aStoredResponseIsReadFromItsAccountByItsClientAlone() throws Exception {
+        firstTurnOnB();
+        String[] web = WEB.split(": ", 2);
+        assertThat(gateway.get("/v1/responses/resp_1/input_items?limit=2", web).statusCode())
+                .isEqualTo(200);
+        assertThat(b.lastCall().request.firstLine()).startsWith("GET /v1/responses/resp_1/input_items?limit=2 ");
+        assertThat(gateway.get("/v1/responses/resp_1", JOB.split(": ", 2)).statusCode())
+                .isEqualTo(404);
+        assertThat(gateway.get("/v1/responses/resp_elsewhere", web).statusCode())
+                .isEqualTo(404);
+    }
+
+    @Test
+    void storedResourcesAreOnlyForAClientThatWasGivenAChannel() throws Exception {
+        serveTwoClients();
+        assertRefused(call("/v1/batches", "{}", WEB), 403, "resources_not_allowed");
+        assertThat(call("/v1/batches", "{}", JOB).header("x-headgate-channel")).isEqualTo(nameOf(b));
+        assertRefused(call("/v1/organization/projects", "{}", JOB), 404, "unknown_path");
+    }
+
+    @Test
+    void aConversationStaysOnOneChannel() throws Exception {
+        serve(channel(a, "openai", "") + channel(b, "openai", "").replace("priority: 2", "priority: 1"), "");
+        Set<String> all = new HashSet<>();
+        for (int session = 0; session < 20; session++) {
+            Set<String> used = new HashSet<>();
+            for (int turn = 0; turn < 4; turn++) {
+                used.add(call(CHAT, HELLO, "session-id: s" + session).header("x-headgate-channel"));
+            }
+            assertThat(used).hasSize(1);
+            all.addAll(used);
+        }
+        assertThat(all).hasSize(2);
+    }
+
+    @Test
+    void aRepeatJoinsTheCallInFlightEvenAfterItsFirstClientLeft() throws Exception {
+        serveA();
+        CountDownLatch answer = new CountDownLatch(1);
+        a.plays(call -> {
+            answer.await();
+            call.json(200, COMPLETION);
+        });
+        String key = "Idempotency-Key: k1";
+        RawHttp first = connect().write(RawHttp.post(CHAT, HELLO, key));
+        until(() -> a.running() == 1);
+        CompletableFuture<Message> repeat = callAsync(CHAT, HELLO, key);
+        until(() -> gateway.metric("headgate_buffered_bytes") == 2 * HELLO.length());
+        assertRefused(call(CHAT, HELLO.replace("hi", "other"), key), 422, "idempotency_key_reused");
+        first.close();
+        until(() -> gateway.metric("headgate_client_connections") == 1 || a.running() == 0);
+        answer.countDown();
+
+        assertThat(repeat.join().body()).isEqualTo(COMPLETION);
+        assertThat(call(CHAT, HELLO, key).header("idempotent-replayed")).isEqualTo("true");
+        assertThat(a.calls()).hasSize(1);
+    }
+}

@@ -1,0 +1,242 @@
+package io.headgate.it;
+
+import static io.headgate.it.GatewayProcess.until;
+import static io.headgate.it.ScriptedProvider.delta;
+import static io.headgate.it.ScriptedProvider.event;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headgate.it.RawHttp.Message;
+import java.io.ByteArrayOutputStream;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class StreamsIT extends ScriptedScenario {
+    private static final String RESPONSES = "{\"model\":\"m\",\"stream\":true,\"input\":\"hi\"}";
+    private static final String USAGE_CHUNK = "data: {\"choices\":[],\"usage\":{\"prompt_tokens\":9,"
+            + "\"completion_tokens\":5002,\"completion_tokens_details\":{\"reasoning_tokens\":5000}}}\n\n";
+    private static final String CREATED = event("response.created", "\"response\":{\"id\":\"resp_1\"}");
+    private static final String THROTTLED = event(
+            "error",
+            "\"error\":{\"type\":\"tokens\",\"code\":\"rate_limit_exceeded\",\"message\":\"try again in 90s\"}");
+
+    @Test
+    void eventsArriveWhileTheProviderIsStillWriting() throws Exception {
+        serveA();
+        CountDownLatch seen = new CountDownLatch(1);
+        a.plays(call -> {
+            call.startStream().send(delta("one") + "data: {\"half");
+            seen.await();
+            call.send("\":1}\n\n" + DONE).endStream();
+        });
+        try (RawHttp client = connect().write(RawHttp.post(CHAT, HELLO_STREAMED))) {
+            Message head = client.readHead();
+            assertThat(client.readChunk()).isEqualTo(delta("one"));
+            seen.countDown();
+            assertThat(client.readBody(head, true).body()).isEqualTo("data: {\"half\":1}\n\n" + DONE);
+        }
+    }
+
+    @Test
+    void charactersSplitAcrossChunksSurviveAndHiddenReasoningIsCounted() throws Exception {
+        serveA();
+        String content = delta("\u4f60\u597d") + delta("\ud83d\ude00");
+        a.plays(call -> {
+            call.startStream();
+            for (byte each : (content + USAGE_CHUNK + DONE).getBytes(UTF_8)) {
+                call.send(new byte[] {each});
+            }
+            call.endStream();
+        });
+        Message reply = call(CHAT, HELLO_STREAMED);
+        assertThat(a.lastCall().request.body()).contains("\"include_usage\":true");
+        assertThat(reply.body()).isEqualTo(content + DONE);
+        assertThat(recordOf(reply).at("/usage/output_tokens").asInt()).isEqualTo(5002);
+        assertThat(recordOf(reply).at("/usage/estimated").asBoolean()).isFalse();
+
+        String asking = HELLO_STREAMED.replace("\"model\"", "\"stream_options\":{\"include_usage\":true},\"model\"");
+        assertThat(call(CHAT, asking).body()).isEqualTo(content + USAGE_CHUNK + DONE);
+        assertThat(a.lastCall().request.body()).isEqualTo(asking);
+    }
+
+    @Test
+    void aGzippedStreamIsReadablePromptAndCounted() throws Exception {
+        serveA();
+        CountDownLatch seen = new CountDownLatch(1);
+        a.plays(call -> {
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            GZIPOutputStream gzip = new GZIPOutputStream(bytes, true);
+            gzip.write(delta("one").getBytes(UTF_8));
+            gzip.flush();
+            call.startStream("Content-Encoding: gzip");
+            for (byte each : bytes.toByteArray()) {
+                call.send(new byte[] {each});
+            }
+            seen.await();
+            bytes.reset();
+            gzip.write((USAGE_CHUNK + DONE).getBytes(UTF_8));
+            gzip.close();
+            call.send(bytes.toByteArray()).endStream();
+        });
+        try (RawHttp client = connect().write(RawHttp.post(CHAT, HELLO_STREAMED))) {
+            Message head = client.readHead();
+            assertThat(head.header("content-encoding")).isNull();
+            assertThat(client.readChunk()).isEqualTo(delta("one"));
+            seen.countDown();
+            assertThat(client.readBody(head, true).body()).isEqualTo(DONE);
+            assertThat(recordOf(head).at("/usage/input_tokens").asInt()).isEqualTo(9);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aStreamWithoutItsEndIsAnErrorAndIsNotReplayed(boolean cleanHttpEnd) throws Exception {
+        serveBoth("");
+        a.plays(call -> {
+            call.startStream().send(delta("abcd").repeat(50) + "data: {\"cut");
+            if (cleanHttpEnd) {
+                call.endStream();
+            }
+            call.wire.close();
+        });
+        Message reply = call(CHAT, HELLO_STREAMED);
+        assertThat(reply.whole()).isFalse();
+        assertThat(reply.body())
+                .startsWith(delta("abcd").repeat(50) + "data: {\"error\":")
+                .doesNotContain("[DONE]", "cut\"");
+        assertThat(b.calls()).isEmpty();
+        assertThat(recordOf(reply).at("/usage/output_tokens").asInt()).isEqualTo(50);
+        assertThat(recordOf(reply).at("/usage/estimated").asBoolean()).isTrue();
+    }
+
+    @Test
+    void eachDialectIsToldOfABreakInItsOwnEvents() throws Exception {
+        serve(channel(a, "anthropic", "") + channel(b, "openai", ""), "");
+        a.plays(call -> call.startStream()
+                .send(event("content_block_delta", "\"delta\":{\"text\":\"a\"}"))
+                .endStream());
+        b.plays(call -> call.startStream()
+                .send(event("response.output_text.delta", "\"delta\":\"a\""))
+                .endStream());
+        assertThat(call("/v1/messages", HELLO_STREAMED).body())
+                .contains("event: error\ndata: {\"type\":\"error\",\"error\":{");
+        assertThat(call("/v1/responses", RESPONSES).body()).contains("event: error\n", "event: response.failed\n");
+    }
+
+    @Test
+    void aThrottleInsideAStreamFailsOverUnseenOrBecomesARealStatus() throws Exception {
+        serveBoth("");
+        String answer =
+                CREATED + event("response.output_text.delta", "\"delta\":\"b\"") + event("response.completed", "");
+        String azureOpening = CREATED + event("response.failed", "\"response\":{\"error\":null}");
+        a.plays(call -> call.startStream().send(azureOpening).send(THROTTLED).endStream());
+        b.plays(call -> call.startStream().send(answer).endStream());
+        Message reply = call("/v1/responses", RESPONSES);
+        assertThat(reply.body()).isEqualTo(answer);
+        assertThat(reply.header("x-headgate-attempts")).isEqualTo("2");
+
+        b.plays(call -> call.startStream().send(CREATED + THROTTLED).endStream());
+        reply = call("/v1/responses", RESPONSES);
+        assertThat(reply.status()).isEqualTo(429);
+        assertThat(reply.header("retry-after")).isNotNull();
+    }
+
+    @Test
+    void theCallersOwnMistakeInsideAStreamReachesItUntouched() throws Exception {
+        serveBoth("");
+        String failed = CREATED
+                + event(
+                        "response.failed",
+                        "\"response\":{\"error\":{\"code\":\"context_length_exceeded\",\"message\":\"too long\"}}");
+        a.plays(call -> call.startStream().send(failed).endStream());
+        Message reply = call("/v1/responses", RESPONSES);
+        assertThat(reply.body()).isEqualTo(failed);
+        assertThat(reply.whole()).isTrue();
+        assertThat(b.calls()).isEmpty();
+    }
+
+    @Test
+    void keepAlivesAndEmptyDeltasDoNotPostponeTheFirstTokenTimeout() throws Exception {
+        serve(channel(a, "openai", "timeouts: {first_token: 500ms}") + channel(b, "openai", ""), "");
+        a.plays(call -> dawdle(call.startStream()));
+        b.plays(call -> call.startStream().send(delta("b") + DONE).endStream());
+        assertThat(call(CHAT, HELLO_STREAMED).body()).isEqualTo(delta("b") + DONE);
+    }
+
+    @Test
+    void norTheIdleTimeout() throws Exception {
+        serveA("timeouts: {idle: 500ms}", "");
+        a.plays(call -> dawdle(call.startStream().send(delta("a"))));
+        assertThat(call(CHAT, HELLO_STREAMED).body()).contains("stalled");
+    }
+
+    private static void dawdle(ScriptedProvider.Call call) throws Exception {
+        for (int i = 0; i < 2000; i++) {
+            call.send(": keep-alive\n\n" + delta(""));
+            Thread.sleep(50);
+        }
+    }
+
+    @Test
+    void aSlowReaderHoldsTheProviderBackAndStillGetsEverything() throws Exception {
+        serveA("timeouts: {idle: 1s}", "");
+        String piece = delta("x".repeat(50_000));
+        AtomicInteger written = new AtomicInteger();
+        a.plays(call -> {
+            call.startStream();
+            for (; written.get() < 1000; written.incrementAndGet()) {
+                call.send(piece);
+            }
+            call.send(DONE).endStream();
+        });
+        try (RawHttp client = connect().write(RawHttp.post(CHAT, HELLO_STREAMED))) {
+            Message head = client.readHead();
+            Thread.sleep(2000); // Past the idle timeout, which must not run while the gateway is the one pausing.
+            assertThat(written.get()).isLessThan(500);
+            Message reply = client.readBody(head, true);
+            assertThat(reply.whole()).isTrue();
+            assertThat(reply.rawBody().length()).isEqualTo(1000 * piece.length() + DONE.length());
+        }
+    }
+
+    @Test
+    void aClientThatLeavesClosesItsProviderCallAndFreesItsSlot() throws Exception {
+        serveA("limits: {concurrency: 2}", "");
+        for (int i = 0; i < 20; i++) {
+            boolean midStream = i % 2 == 0;
+            a.plays(call -> (midStream ? call.startStream().send(delta("a")) : call).hang());
+            try (RawHttp client = connect().write(RawHttp.post(CHAT, HELLO_STREAMED))) {
+                until(() -> a.running() == 1);
+                if (midStream) {
+                    client.readHead();
+                }
+            }
+            until(() -> a.running() == 0);
+        }
+        a.plays(call -> call.json(200, ScriptedProvider.COMPLETION));
+        assertThat(call(CHAT, HELLO).header("x-headgate-attempts")).isEqualTo("1");
+        until(() -> gateway.usageLog().contains("\"cancelled\""));
+    }
+
+    @Test
+    void optInCommentsKeepAWaitingStreamAliveAndFailoverStillWorks() throws Exception {
+        serveBoth("keep_alive_interval: 100ms\n");
+        CountDownLatch seen = new CountDownLatch(1);
+        a.plays(call -> {
+            seen.await();
+            call.json(500, "{}");
+        });
+        b.plays(call -> call.startStream().send(delta("b") + DONE).endStream());
+        try (RawHttp client = connect().write(RawHttp.post(CHAT, HELLO_STREAMED))) {
+            Message head = client.readHead();
+            assertThat(client.readChunk()).isEqualTo(": keep-alive\n\n");
+            seen.countDown();
+            assertThat(client.readBody(head, true).body().replace(": keep-alive\n\n", ""))
+                    .isEqualTo(delta("b") + DONE);
+        }
+    }
+}
