@@ -91,7 +91,7 @@ class AdminApiTest {
 
         assertThat(admin.get("/admin/config", "authorization", "Bearer marker7").body())
                 .contains("http://[redacted]@127.0.0.1:9/v1?[redacted]", "x-org", "\"max_wait\":\"10s\"", "\"web\"")
-                .doesNotContain("marker");
+                .doesNotContain("marker", "null");
     }
 
     @Test

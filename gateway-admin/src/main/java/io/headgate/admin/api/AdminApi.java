@@ -99,7 +99,7 @@ public final class AdminApi {
                 Route.get(
                         "/admin/history",
                         request -> Reply.ok(Map.of("samples", history.after(request.count("after", 0))))),
-                Route.get("/admin/config", request -> Reply.ok(gateway.config())),
+                Route.get("/admin/config", request -> Reply.ok(ConfigView.of(gateway.config()))),
                 Route.post("/admin/reload", request -> CompletableFuture.supplyAsync(() -> reload(request), blocking)));
     }
 

@@ -1,0 +1,120 @@
+package io.headgate.server.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headgate.server.observe.PlainText;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.UnknownHostException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
+import java.time.Duration;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Calls a running gateway's admin API. It uses HttpURLConnection, which starts far quicker than HttpClient. */
+final class AdminClient {
+    private static final int CONNECT_TIMEOUT_MILLIS = 5_000;
+
+    private record Answer(int status, String body) {}
+
+    private final URI address;
+    private final @Nullable String token;
+    private final @Nullable Path caFile;
+
+    AdminClient(URI address, @Nullable String token, @Nullable Path caFile) {
+        this.address = address;
+        this.token = token;
+        this.caFile = caFile;
+    }
+
+    static String escape(String text) {
+        return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+    }
+
+    /** Throws with a message for the operator unless the gateway answers with success. */
+    JsonNode call(String method, String target, Duration patience) throws IOException {
+        Answer answer = exchange(method, target, patience);
+        if (answer.status() == HttpURLConnection.HTTP_UNAUTHORIZED) {
+            String problem = token == null ? " asks for the admin token." : " refused the admin token.";
+            throw new IOException(address + problem + " Set HEADGATE_ADMIN_TOKEN, or give --token or --config.");
+        }
+        String notOurs = address + " is not a Headgate admin port.";
+        try {
+            JsonNode reply = new ObjectMapper().readTree(answer.body());
+            if (answer.status() >= 300 || !reply.isObject()) {
+                throw new IOException(PlainText.of(reply.at("/error/message").asText(notOurs)));
+            }
+            return reply;
+        } catch (JsonProcessingException e) {
+            throw new IOException(notOurs, e);
+        }
+    }
+
+    private Answer exchange(String method, String target, Duration patience) throws IOException {
+        HttpURLConnection connection = open(target);
+        connection.setRequestMethod(method);
+        connection.setReadTimeout((int) patience.toMillis());
+        try {
+            int status = connection.getResponseCode();
+            InputStream body = status < 400 ? connection.getInputStream() : connection.getErrorStream();
+            return new Answer(status, body == null ? "" : new String(body.readAllBytes(), UTF_8));
+        } catch (SSLException e) {
+            throw new IOException(
+                    "TLS to " + address + " failed: " + e.getMessage()
+                            + ". Give --admin a name that is in the certificate, and --ca-file if it is a private one.",
+                    e);
+        } catch (IOException e) {
+            String cause = e instanceof UnknownHostException ? "unknown host" : e.getMessage();
+            throw new IOException(
+                    "Cannot reach the admin API at " + address + ": " + cause
+                            + ". Is the gateway running? Give its admin address with --admin or --config.",
+                    e);
+        }
+    }
+
+    private HttpURLConnection open(String target) throws IOException {
+        HttpURLConnection connection =
+                (HttpURLConnection) URI.create(address + target).toURL().openConnection();
+        connection.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
+        connection.setInstanceFollowRedirects(false);
+        if (token != null) {
+            connection.setRequestProperty("Authorization", "Bearer " + token);
+        }
+        if (caFile != null && connection instanceof HttpsURLConnection secure) {
+            secure.setSSLSocketFactory(trusting(caFile).getSocketFactory());
+        }
+        return connection;
+    }
+
+    private static SSLContext trusting(Path caFile) throws IOException {
+        try (InputStream pem = new FileInputStream(caFile.toFile())) {
+            KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
+            trusted.load(null, null);
+            for (Certificate certificate :
+                    CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
+                trusted.setCertificateEntry("certificate-" + trusted.size(), certificate);
+            }
+            TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+            trust.init(trusted);
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(null, trust.getTrustManagers(), null);
+            return context;
+        } catch (IOException | GeneralSecurityException e) {
+            throw new IOException("Cannot read certificates from " + caFile + ": " + e.getMessage(), e);
+        }
+    }
+}
