@@ -16,7 +16,14 @@ import picocli.CommandLine.ScopeType;
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
         versionProvider = Headgate.class,
-        subcommands = {ServeCommand.class, CheckCommand.class, KeyCommand.class})
+        subcommands = {
+            ServeCommand.class,
+            CheckCommand.class,
+            KeyCommand.class,
+            StatusCommand.class,
+            DrainCommand.class,
+            ResumeCommand.class
+        })
 public final class Headgate implements CommandLine.IVersionProvider {
 
     public static void main(String[] args) {
