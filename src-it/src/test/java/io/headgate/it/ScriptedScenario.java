@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -87,7 +88,14 @@ abstract class ScriptedScenario {
     }
 
     void serve(String channels, String rest) throws IOException {
+        boolean dropsClients =
+                Files.readString(gateway.configFile()).contains("clients:") && !rest.contains("clients:");
         gateway.writeConfig("channels:\n" + channels + rest);
+        if (dropsClients) {
+            // A reload refuses to open a gateway up to any key.
+            gateway.close();
+            gateway.launch();
+        }
         HttpResponse<String> reload = gateway.admin("POST", "/admin/reload");
         assertThat(reload.statusCode()).as(reload.body()).isEqualTo(200);
     }
