@@ -22,7 +22,7 @@ public final class Monitoring implements AutoCloseable {
     private final GatewayControl gateway;
     private final Metrics metrics = new Metrics();
     private final Traffic traffic = new Traffic();
-    private final History history = new History();
+    private final History history = new History(System.currentTimeMillis());
     private final ScheduledExecutorService sampler =
             Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("headgate-history", true));
 

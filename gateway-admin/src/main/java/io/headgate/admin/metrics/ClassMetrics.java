@@ -10,6 +10,7 @@ import io.headgate.core.call.WaitCause;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import java.util.EnumSet;
 import java.util.List;
 
 /** What has happened to the calls of one priority class. Safe from any thread. */
@@ -23,7 +24,6 @@ public final class ClassMetrics {
 
     private final Counters calls;
     private final Counters refusals;
-    private final Counters aborts;
     private final Counters waits;
     private final Counter degraded;
     private final Counter retries;
@@ -38,23 +38,22 @@ public final class ClassMetrics {
                 "headgate.calls",
                 "Client calls that have ended.",
                 "outcome",
-                Counters.labels(CallRecord.Ending.values()),
+                Counters.labels(EnumSet.allOf(CallRecord.Ending.class)),
                 tags);
         refusals = new Counters(
                 registry,
                 "headgate.refusals",
                 "Calls that the gateway answered with an error of its own.",
                 "reason",
-                Counters.labels(RefusalReason.values()),
+                Counters.labels(EnumSet.allOf(RefusalReason.class)),
                 tags);
-        aborts = new Counters(
-                registry, "headgate.aborts", "Answers that broke off part-way.", "reason", List.of(), tags);
+
         waits = new Counters(
                 registry,
                 "headgate.waits",
                 "Calls that had to wait, by what held them longest.",
                 "cause",
-                List.of(),
+                Counters.labels(EnumSet.complementOf(EnumSet.of(WaitCause.NONE))),
                 tags);
         degraded = Counter.builder("headgate.degraded")
                 .description("Calls moved to their route's stand-in model.")
@@ -74,10 +73,9 @@ public final class ClassMetrics {
     void add(CallRecord call) {
         calls.get(Labels.of(call.ending())).increment();
         String reason = call.reason();
-        if (reason != null && call.ending() != CallRecord.Ending.CANCELLED) {
-            (call.ending() == CallRecord.Ending.ABORTED ? aborts : refusals)
-                    .get(reason)
-                    .increment();
+        if (reason != null
+                && (call.ending() == CallRecord.Ending.REFUSED || call.ending() == CallRecord.Ending.FAILED)) {
+            refusals.get(reason).increment();
         }
         if (call.waitCause() != WaitCause.NONE) {
             waits.get(call.waitCause().label()).increment();

@@ -3,10 +3,10 @@ package io.headgate.admin.metrics;
 import io.headgate.admin.traffic.Labels;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
@@ -25,8 +25,8 @@ final class Counters {
         atZero.forEach(this::get);
     }
 
-    static List<String> labels(Enum<?>[] constants) {
-        return Arrays.stream(constants).map(Labels::of).toList();
+    static List<String> labels(Set<? extends Enum<?>> constants) {
+        return constants.stream().map(Labels::of).toList();
     }
 
     Counter get(String value) {

@@ -29,6 +29,11 @@ public final class History {
 
     private final Deque<Sample> samples = new ArrayDeque<>();
 
+    /** Starts with an empty sample, so that the first real one has something to have risen from. */
+    public History(long startEpochMillis) {
+        samples.add(new Sample(startEpochMillis, Map.of(), Map.of(), 0));
+    }
+
     public synchronized void add(long epochMillis, SchedulerStatus status, Metrics metrics) {
         Map<String, ChannelPoint> channels = new LinkedHashMap<>();
         for (ChannelStatus channel : status.channels()) {

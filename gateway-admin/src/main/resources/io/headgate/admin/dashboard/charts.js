@@ -70,17 +70,17 @@ export class Chart {
         { ...axis, size: 24, space: 80, grid: { show: false }, values: (plot, ticks) => ticks.map((t) => clock(t * 1000)) },
         { ...axis, size: 52, space: 24, values: (plot, ticks) => ticks.map(format) },
       ],
-      series: [{}, ...lines.map((line) => series(line, line.marks ? count : format))],
+      series: [{}, ...lines.map((line, i) => series(line, line.marks ? count : format, i === 0))],
     }, [[], ...lines.map(() => [])], this.#parent);
   }
 }
 
-function series({ label, color, marks }, format) {
+function series({ label, color, marks }, format, shaded) {
   return {
     label,
     stroke: () => resolve(color),
-    fill: () => resolve(color) + (marks ? '' : '1c'),
-    width: marks ? 1 : 1.75,
+    fill: () => resolve(color) + (marks ? 'ff' : shaded ? '22' : '00'),
+    width: marks ? 0 : 1.75,
     points: { show: false },
     value: (plot, value, index, at) => {
       const shown = at === null ? plot.data?.[index].at(-1) : value;

@@ -18,9 +18,10 @@ export function showWarnings(messages) {
 }
 
 export function showTiles(status, samples) {
-  const last = samples.at(-1);
-  const first = samples.find((sample) => sample.time_ms >= last.time_ms - 60_000);
-  const lastMinute = (group, field) => (last ? Math.max(0, sum(last[group], field) - sum(first[group], field)) : 0);
+  const recent = samples.filter((sample) => sample.time_ms >= samples.at(-1).time_ms - 60_000);
+  // Step by step, because the totals start again when the gateway does.
+  const lastMinute = (group, field) => recent.slice(1).reduce(
+    (total, sample, i) => total + Math.max(0, sum(sample[group], field) - sum(recent[i][group], field)), 0);
   const tile = (label, value, toneAboveZero = '') =>
     element('div', 'card', element('dt', 'muted', label), element('dd', value > 0 ? toneAboveZero : '', count(value)));
   show(byId('tiles'),
@@ -40,9 +41,9 @@ export function showQueues(queues, timeline) {
   const perClass = (value) => queues.map(({ class: name }, i) => ({
     label: name,
     color: seriesColor(i),
-    value: (sample, previous) => sample.classes[name] && previous.classes[name] && value(
+    value: (sample, previous) => sample.classes[name] && value(
       sample.classes[name],
-      (field) => Math.max(0, sample.classes[name][field] - previous.classes[name][field]),
+      (field) => Math.max(0, sample.classes[name][field] - (previous.classes[name]?.[field] ?? 0)),
       (sample.time_ms - previous.time_ms) / 1000),
   }));
   depthChart.draw(timeline, perClass((now) => now.queued));

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -81,7 +82,11 @@ final class StatusReport {
         return PlainText.of(
                 channel.path("name").asText() + " is " + channel.path("state").asText()
                         + (inFlight == 0 ? "" : ", with " + inFlight + " in flight")
-                        + (channel.has("detail") ? ": " + channel.path("detail").asText() : "."));
+                        + (isFaulty(channel) ? ": " + channel.path("detail").asText() : "."));
+    }
+
+    private static boolean isFaulty(JsonNode channel) {
+        return Set.of("down", "parked").contains(channel.path("state").asText());
     }
 
     private static List<String> notes(JsonNode status) {
@@ -90,7 +95,7 @@ final class StatusReport {
                 + status.path("retries_available").asLong());
         status.path("channels")
                 .valueStream()
-                .filter(channel -> channel.has("detail"))
+                .filter(StatusReport::isFaulty)
                 .forEach(channel -> notes.add(stateOf(channel)));
         if (!status.path("ready").asBoolean()) {
             notes.add("Warning: the gateway is shutting down.");
