@@ -128,7 +128,7 @@ public final class Profiles {
                     .build(),
             profile("llamacpp", "http://127.0.0.1:8080/v1")
                     .addressing(Addressing.SELF_HOSTED)
-                    .serves(Api.RESPONSES, COMPLETIONS, EMBEDDINGS, RERANK, MESSAGES, COUNT_TOKENS)
+                    .serves(Api.RESPONSES, COMPLETIONS, EMBEDDINGS, RERANK, TRANSCRIPTION, MESSAGES, COUNT_TOKENS)
                     .build(),
             OPENAI_COMPATIBLE);
 

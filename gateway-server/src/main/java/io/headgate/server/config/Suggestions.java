@@ -4,11 +4,12 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.Optional;
-import org.apache.commons.text.similarity.LevenshteinDistance;
+import org.apache.commons.text.similarity.DamerauLevenshteinDistance;
 
 /** What to say about a name that is not one of the known ones. */
 final class Suggestions {
-    private static final int MAX_LISTED = 20;
+    private static final int MAX_LISTED = 25;
+    private static final DamerauLevenshteinDistance EDITS = new DamerauLevenshteinDistance();
 
     private Suggestions() {}
 
@@ -22,12 +23,12 @@ final class Suggestions {
 
     static Optional<String> nearest(String typed, Collection<String> known) {
         return known.stream()
-                .filter(name -> distance(typed, name) <= (name.length() <= 3 ? 1 : 2) + name.length() / 10)
+                .filter(name -> distance(typed, name) <= Math.min(2, name.length() / 2) + name.length() / 10)
                 .min(Comparator.comparingInt(name -> distance(typed, name)));
     }
 
     private static int distance(String one, String other) {
-        return LevenshteinDistance.getDefaultInstance().apply(letters(one), letters(other));
+        return EDITS.apply(letters(one), letters(other));
     }
 
     private static String letters(String name) {

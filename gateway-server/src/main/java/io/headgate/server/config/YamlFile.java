@@ -9,7 +9,9 @@ import org.yaml.snakeyaml.composer.Composer;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.parser.ParserImpl;
 import org.yaml.snakeyaml.reader.ReaderException;
 import org.yaml.snakeyaml.reader.StreamReader;
@@ -48,7 +50,17 @@ final class YamlFile {
         // Every client may use an anchor. The readers go to a fixed depth, so aliases cannot multiply.
         options.setMaxAliasesForCollections(Integer.MAX_VALUE);
         ParserImpl parser = new ParserImpl(new StreamReader(new StringReader(text)), options);
-        return new Composer(parser, new Resolver(), options).getSingleNode();
+        return new Composer(parser, new Resolver(), options) {
+            /** SnakeYAML would merge a map into itself for ever. */
+            @Override
+            protected void composeMappingChildren(List<NodeTuple> children, MappingNode map) {
+                super.composeMappingChildren(children, map);
+                if (map.isTwoStepsConstruction()) {
+                    throw new YAMLException("the block on line "
+                            + (map.getStartMark().getLine() + 1) + " refers to its own anchor; remove that reference");
+                }
+            }
+        }.getSingleNode();
     }
 
     private static String explain(MarkedYAMLException malformed) {

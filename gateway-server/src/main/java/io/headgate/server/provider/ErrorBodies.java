@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Finds the error in any of the envelopes that providers use: under "error", under "response.error", at the top
+ * Finds the error in any of the envelopes that providers use: under "error", under "response" or a choice, at the top
  * level, as a bare string, or any of those inside an array.
  */
 public final class ErrorBodies {
@@ -22,7 +22,7 @@ public final class ErrorBodies {
     private static final int MAX_FIELDS = 64;
 
     /** Where the error's own fields stand: within these objects and no others. */
-    private static final Set<String> ENVELOPES = Set.of("error", "response");
+    private static final Set<String> ENVELOPES = Set.of("error", "response", "choices");
 
     private final Map<String, String> nested = new HashMap<>();
     private final Map<String, String> topLevel = new HashMap<>();
