@@ -1,6 +1,8 @@
 package io.headgate.sim.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headgate.core.provider.Dialect;
 import io.headgate.sim.provider.Latency;
@@ -9,23 +11,29 @@ import io.headgate.sim.traffic.Reply;
 import io.headgate.sim.traffic.Results;
 import io.headgate.sim.traffic.SdkRetries;
 import io.headgate.sim.traffic.SimCall;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.handler.codec.http.DefaultFullHttpRequest;
+import io.netty.handler.codec.http.FullHttpRequest;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpVersion;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.Future;
 import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.SplittableRandom;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
@@ -39,18 +47,17 @@ public final class LoadDriver implements AutoCloseable {
     private static final int MAX_OPEN_CALLS = 10_000;
     private static final List<String> TERMINAL_EVENTS = List.of("data: [DONE]", "response.completed", "message_stop");
 
-    private final HttpClient http = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .proxy(HttpClient.Builder.NO_PROXY)
-            .build();
-    private final ScheduledThreadPoolExecutor thread = new ScheduledThreadPoolExecutor(
-            1, new DefaultThreadFactory("load-driver", true), new ThreadPoolExecutor.DiscardPolicy());
+    private final EventLoopGroup group = new MultiThreadIoEventLoopGroup(
+            1, new DefaultThreadFactory("load-driver", true), NioIoHandler.newFactory());
+    private final EventLoop thread = group.next();
+    private final Connections connections = new Connections(thread);
     private final RandomGenerator random = new SplittableRandom(1);
     private final Set<OpenCall> open = new LinkedHashSet<>();
     private final Function<SimCall, Destination> destinations;
     private final Latency latency;
     private final Consumer<CallResult> results;
     private final long startNanos = System.nanoTime();
+    private boolean closed;
 
     /**
      * The driver's clock starts now.
@@ -92,38 +99,42 @@ public final class LoadDriver implements AutoCloseable {
     /** Hangs up on the open calls, and drops those that have not arrived yet. */
     @Override
     public void close() {
-        Runnable stop = () -> {
-            List.copyOf(open).forEach(call -> call.hangUp("unfinished"));
-            thread.shutdownNow();
-        };
-        CompletableFuture.runAsync(stop, thread).join();
+        thread.submit(() -> {
+                    closed = true;
+                    List.copyOf(open).forEach(call -> call.hangUp("unfinished"));
+                })
+                .syncUninterruptibly();
+        group.shutdownGracefully(0, 1, SECONDS).syncUninterruptibly();
     }
 
-    private Reply read(SimCall call, HttpResponse<String> response) {
-        if (response.statusCode() != 200) {
-            return SdkRetries.read(
-                    response.statusCode(),
-                    name -> response.headers().firstValue(name).orElse(null));
+    private Reply read(SimCall call, FullHttpResponse response) {
+        if (response.status().code() != 200) {
+            return SdkRetries.read(response.status().code(), response.headers()::get);
         }
-        if (call.work().streamed() && TERMINAL_EVENTS.stream().noneMatch(response.body()::contains)) {
+        if (call.work().streamed()
+                && TERMINAL_EVENTS.stream().noneMatch(response.content().toString(UTF_8)::contains)) {
             return Reply.Failed.finalAnswer("stream_cut");
         }
         return new Reply.Served(
-                latency.nanosFor(call.work().outputTokens()),
-                response.headers().firstValue("x-headgate-degraded-from").isPresent());
+                latency.nanosFor(call.work().outputTokens()), response.headers().contains("x-headgate-degraded-from"));
     }
 
-    private HttpRequest request(SimCall call) {
-        Destination destination = destinations.apply(call);
-        HttpRequest.Builder request = HttpRequest.newBuilder(
-                        URI.create(destination.baseUrl() + ProviderHandler.PATHS.get(call.api())))
-                .header("content-type", "application/json")
-                .POST(HttpRequest.BodyPublishers.ofString(Prompts.write(call)));
+    private static FullHttpRequest request(SimCall call, Destination destination) {
+        URI baseUrl = destination.baseUrl();
+        FullHttpRequest request = new DefaultFullHttpRequest(
+                HttpVersion.HTTP_1_1,
+                HttpMethod.POST,
+                baseUrl.getRawPath() + ProviderHandler.PATHS.get(call.api()),
+                Unpooled.wrappedBuffer(Prompts.write(call).getBytes(UTF_8)));
+        request.headers()
+                .set(HttpHeaderNames.HOST, baseUrl.getAuthority())
+                .set(HttpHeaderNames.CONTENT_TYPE, HttpHeaderValues.APPLICATION_JSON)
+                .set(HttpHeaderNames.CONTENT_LENGTH, request.content().readableBytes());
         if (call.api().dialect() == Dialect.ANTHROPIC) {
-            request.header("anthropic-version", "2023-06-01");
+            request.headers().set("anthropic-version", "2023-06-01");
         }
-        destination.headers().forEach(request::header);
-        return request.build();
+        destination.headers().forEach(request.headers()::set);
+        return request;
     }
 
     private final class OpenCall {
@@ -136,6 +147,9 @@ public final class LoadDriver implements AutoCloseable {
         }
 
         void arrive() {
+            if (closed) {
+                return;
+            }
             open.add(this);
             if (open.size() > MAX_OPEN_CALLS) {
                 hangUp("too_many_open_calls");
@@ -145,21 +159,20 @@ public final class LoadDriver implements AutoCloseable {
         }
 
         void hangUp(String reason) {
-            if (pending != null) {
-                pending.cancel(true);
-            }
             end(Reply.Failed.finalAnswer(reason));
+            if (pending != null) {
+                pending.cancel(false);
+            }
         }
 
         private void send() {
             tries++;
-            CompletableFuture<HttpResponse<String>> exchange =
-                    http.sendAsync(request(call), HttpResponse.BodyHandlers.ofString());
+            Destination destination = destinations.apply(call);
+            Future<Reply> exchange = connections.send(
+                    destination.baseUrl(), request(call, destination), response -> read(call, response));
             pending = exchange;
-            exchange.handle((response, failure) -> failure == null
-                            ? read(call, response)
-                            : new Reply.Failed("connection", true, Reply.NO_HINT))
-                    .thenAcceptAsync(this::replied, thread);
+            exchange.addListener(done -> replied(
+                    exchange.isSuccess() ? exchange.getNow() : new Reply.Failed("connection", true, Reply.NO_HINT)));
             if (call.patienceNanos() != SimCall.PATIENT) {
                 Runnable giveUp = () -> {
                     if (!exchange.isDone()) {

@@ -18,15 +18,16 @@ import java.util.regex.Pattern;
 final class Cells {
     private static final Pattern COUNT =
             Pattern.compile("\\+?(\\d{1,9}|[1-9]\\d{0,2}([,'’\\h]\\d{3}){1,2})([.,]0{1,2})?");
+    private static final Pattern SCIENTIFIC = Pattern.compile("\\d(\\.\\d{1,17})?[eE]\\+?0?[0-8]");
     private static final Pattern NUMBER = Pattern.compile("\\d{1,16}(\\.\\d{1,20})?");
     private static final Pattern YEAR_FIRST = Pattern.compile("^(\\d{4})[-/.](\\d\\d?)[-/.](\\d\\d?)[Tt\\h]+");
 
     private static final DateTimeFormatter DATE_TIME = new DateTimeFormatterBuilder()
             .parseCaseInsensitive()
-            .appendPattern("uuuu-M-d H:mm:ss")
+            .appendPattern("[uuuu-M-d][d.M.uuuu][d MMM uuuu] H:mm:ss")
             .appendFraction(ChronoField.NANO_OF_SECOND, 0, 9, true)
             .appendPattern("[ ][XXX][XX][X]['UTC']")
-            .toFormatter(Locale.ROOT)
+            .toFormatter(Locale.ENGLISH)
             .withResolverStyle(ResolverStyle.STRICT);
 
     /** As seconds this would be the year 5138, and as milliseconds it is 1973. */
@@ -42,6 +43,9 @@ final class Cells {
     private Cells() {}
 
     static long count(String text) {
+        if (SCIENTIFIC.matcher(text).matches()) {
+            return Math.round(Double.parseDouble(text));
+        }
         Matcher count = COUNT.matcher(text);
         if (!count.matches()) {
             throw new IllegalArgumentException("is not a whole number of tokens; write it as 1234");

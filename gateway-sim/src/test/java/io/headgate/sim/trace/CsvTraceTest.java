@@ -24,6 +24,7 @@ class CsvTraceTest {
             strings = {
                 HEADER + "2023-11-16 18:17:03.9799600,4808,10\n2023-11-16 18:17:05.4799600,31,8\n",
                 HEADER + "2023-11-16T19:17:05.5+01:00,31,8\r\n\r\n2023-11-16T18:17:04Z,4808,10",
+                HEADER + "16.11.2023 18:17:03,4.808E+03,10\n16 Nov 2023 18:17:04.5,31,8",
                 HEADER + "1700158623500,\"4,808\",10.0\n,,\n1700158625000, 31 ,8",
                 "\ufeffTraffic, November\n\nOutput tokens;Prompt tokens;Time\n10;4 808;2023/11/16 8:17:03,5\n8;31;2023/11/16 8:17:05",
                 "seconds\tinput_tokens\toutput_tokens\tnote\n45000\t4808\t10\n45001.5\t31\t8\tx"
