@@ -18,6 +18,8 @@ import picocli.CommandLine.ScopeType;
         versionProvider = Headgate.class,
         subcommands = {
             ServeCommand.class,
+            DemoCommand.class,
+            SimulateCommand.class,
             CheckCommand.class,
             KeyCommand.class,
             StatusCommand.class,

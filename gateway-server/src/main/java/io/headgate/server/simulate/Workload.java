@@ -107,6 +107,10 @@ record Workload(Policy policy, List<SimCall> calls) {
 
     /** A pattern matches itself, so it will do as a name. */
     private static String firstModel(Policy policy) {
-        return policy.channels().get(0).models().entries().keySet().iterator().next();
+        ModelMap models = policy.channels().get(0).models();
+        return models.entries().keySet().stream()
+                .filter(name -> !name.startsWith("!"))
+                .findFirst()
+                .orElse("*");
     }
 }
