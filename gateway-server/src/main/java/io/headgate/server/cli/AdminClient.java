@@ -55,7 +55,11 @@ final class AdminClient {
         String notOurs = address + " is not a Headgate admin port.";
         try {
             JsonNode reply = new ObjectMapper().readTree(answer.body());
-            if (answer.status() >= 300 || !reply.isObject()) {
+            // Only the proxy port's errors have a code.
+            if (!reply.isObject() || reply.path("error").has("code")) {
+                throw new IOException(notOurs);
+            }
+            if (answer.status() >= 300) {
                 throw new IOException(PlainText.of(reply.at("/error/message").asText(notOurs)));
             }
             return reply;

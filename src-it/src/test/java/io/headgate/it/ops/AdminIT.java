@@ -118,6 +118,7 @@ class AdminIT {
     void theCommandsSayWhatWentWrong() throws Exception {
         assertFails(headgate("drain", "mian"), "No channel is named \"mian\". The channels are: main, spare.");
         assertFails(headgate("status", "--admin", gateway.adminUrl()), "asks for the admin token");
+        assertFails(headgate("status", "--admin", gateway.url()), "is not a Headgate admin port");
         assertFails(
                 GatewayProcess.run(folder, Map.of("HEADGATE_ADMIN_TOKEN", "wrong"), "status"),
                 "refused the admin token");
