@@ -173,12 +173,13 @@ class RateLimitHeadersTest {
     @Test
     void anyValuesGiveReadingsWithinBounds() {
         Random random = new Random(4);
+        List<HeaderFamily> families = List.of(HeaderFamily.values());
         List<String> pieces =
                 List.of("0", "1", "60", "999999", ".", "-", "s", "ms", "h", "2026-01-27T", "22:25:44", "Z");
         for (int i = 0; i < 5_000; i++) {
             Map<String, String> headers = new HashMap<>();
             for (int count = 0; count < 6; count++) {
-                HeaderFamily family = HeaderFamily.values()[random.nextInt(HeaderFamily.values().length)];
+                HeaderFamily family = families.get(random.nextInt(families.size()));
                 for (String field : List.of("limit", "remaining", "reset", "renewalperiod")) {
                     StringBuilder value = new StringBuilder();
                     random.ints(random.nextInt(5), 0, pieces.size()).forEach(at -> value.append(pieces.get(at)));

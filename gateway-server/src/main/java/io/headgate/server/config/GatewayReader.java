@@ -37,6 +37,12 @@ final class GatewayReader {
                     .problem("is not on loopback and there are no `clients`, so anyone who can reach it could spend"
                             + " your provider keys; add a client (`headgate key` makes one), or listen on 127.0.0.1");
         }
+        if (policy.clients().isEmpty() && proxy.corsOrigins().contains("*")) {
+            root.get("cors_origins")
+                    .problem(
+                            "\"*\" with no `clients` would let any web page spend your provider keys; list the origins,"
+                                    + " or add a client");
+        }
         if (ListenerReader.overlap(proxy.listener(), admin.listener())) {
             Setting adminListen = adminSection.get("listen");
             (adminListen.isGiven() ? adminListen : root.get("listen"))

@@ -107,8 +107,8 @@ final class ListenerReader {
                     .toLowerCase(Locale.ROOT)
                     .replaceAll("/+$", "")
                     .replaceAll("^(https://.*):443$|^(http://.*):80$", "$1$2");
-            if (!ORIGIN.matcher(origin).matches()) {
-                item.expected("one origin with no path or wildcard, such as https://app.example.com");
+            if (!origin.equals("*") && !ORIGIN.matcher(origin).matches()) {
+                item.expected("a whole origin with no path, such as https://app.example.com");
             }
             origins.add(origin);
         }

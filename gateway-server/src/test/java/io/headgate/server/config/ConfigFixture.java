@@ -13,6 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A folder with a channels.yaml in it, and an environment. */
 abstract class ConfigFixture {
+    static final Path ROOT = Path.of(System.getProperty("headgate.root"));
     static final String ONE_CHANNEL = """
             channels:
               - name: main
@@ -47,6 +48,13 @@ abstract class ConfigFixture {
                         .map(problem ->
                                 problem.replace(folder + folder.getFileSystem().getSeparator(), ""))
                         .toList();
+    }
+
+    /** A config that uses every section, with the files that it names written beside it. */
+    String everySetting() throws IOException {
+        writePemFiles();
+        Files.writeString(folder.resolve("token"), "admin-token\n");
+        return Files.readString(ROOT.resolve("gateway-server/src/test/resources/every-setting.yaml"));
     }
 
     /** The loader checks that a PEM file is whole, and leaves its contents to the TLS library. */

@@ -99,7 +99,8 @@ class ConfigProblemsTest extends ConfigFixture {
             classes: {a: {min_share: 0.6}, b: {min_share: 0.6}}  | add up to more than 1
             routes: {a: {degrade_to: a}}                         | own model
             prices: {a: {input: 1}}                              | prices.a.output: is missing
-            cors_origins: "*"                                    | no path or wildcard
+            cors_origins: "*"                                    | would let any web page
+            cors_origins: https://a.example/page                 | with no path
             cluster: {namespace: eu}                             | cluster.redis: is missing
             max_body_size: 64                                    | such as 64MB
             """)

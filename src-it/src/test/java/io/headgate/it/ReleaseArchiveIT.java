@@ -1,0 +1,96 @@
+package io.headgate.it;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+@DisabledOnOs(value = OS.WINDOWS, disabledReason = "the launcher needs bash")
+@DisabledIfSystemProperty(named = "quick", matches = ".*", disabledReason = "-Dquick builds no archive")
+class ReleaseArchiveIT {
+    @TempDir
+    Path folder;
+
+    @Test
+    void servesFromAnyFolderThroughALinkAndStopsCleanly() throws Exception {
+        Path home = Files.createDirectory(folder.resolve("my apps"));
+        assertThat(exitOf(new ProcessBuilder(
+                        "tar", "-xzf", archive().toString(), "-C", home.toString(), "--strip-components=1")))
+                .isZero();
+        assertThat(home.resolve("headgate.service")).content().contains("/headgate serve");
+        assertThat(home.resolve("config/channels.schema.json")).isNotEmptyFile();
+        Path link = Files.createSymbolicLink(folder.resolve("headgate"), home.resolve("headgate"));
+        Path work = Files.createDirectory(folder.resolve("work"));
+        int port = Tools.freePort();
+        int adminPort = Tools.freePort();
+
+        try (ScriptedProvider provider = new ScriptedProvider()) {
+            Files.writeString(
+                    work.resolve("channels.yaml"),
+                    Files.readString(home.resolve("config/channels.example.yaml"))
+                            .replace(":8080", ":" + port)
+                            .replace(":8081", ":" + adminPort)
+                            .replace("api_key: ${OPENAI_API_KEY}", "base_url: " + provider.url() + "/v1"));
+            Path log = folder.resolve("output.log");
+            ProcessBuilder serve = new ProcessBuilder(link.toString(), "serve")
+                    .directory(work.toFile())
+                    .redirectErrorStream(true)
+                    .redirectOutput(log.toFile());
+            serve.environment().keySet().removeIf(name -> !name.equals("PATH"));
+            serve.environment().put("JAVA_HOME", System.getProperty("java.home"));
+            assertThat(work.resolve("channels.yaml")).content().contains(provider.url());
+            Process gateway = serve.start();
+            try {
+                GatewayProcess.until(
+                        () -> !gateway.isAlive() || Files.readString(log).contains("usage log"));
+                assertThat(gateway.isAlive()).as(Files.readString(log)).isTrue();
+
+                byte[] call = "{\"model\":\"gpt-5\",\"messages\":[]}".getBytes(UTF_8);
+                assertThat(GatewayProcess.send("POST", "http://127.0.0.1:" + port + ScriptedScenario.CHAT, call)
+                                .join()
+                                .body())
+                        .isEqualTo(ScriptedProvider.COMPLETION);
+                assertThat(imageHealthCheck(adminPort)).isZero();
+
+                gateway.destroy();
+                GatewayProcess.until(() -> !gateway.isAlive());
+                assertThat(gateway.exitValue()).isZero();
+                assertThat(imageHealthCheck(adminPort)).isNotZero();
+                assertThat(work.resolve("headgate-data")).isNotEmptyDirectory();
+            } finally {
+                gateway.destroyForcibly();
+            }
+        }
+    }
+
+    private static Path archive() throws IOException {
+        try (Stream<Path> built = Files.list(Tools.root().resolve("gateway-server/target"))) {
+            return built.filter(file -> file.toString().endsWith(".tar.gz"))
+                    .max(Comparator.comparingLong(file -> file.toFile().lastModified()))
+                    .orElseThrow();
+        }
+    }
+
+    private static int imageHealthCheck(int port) throws IOException, InterruptedException {
+        ProcessBuilder check =
+                new ProcessBuilder(Tools.root().resolve("docker/healthcheck").toString());
+        check.environment().put("HEADGATE_HEALTH_PORT", Integer.toString(port));
+        return exitOf(check);
+    }
+
+    private static int exitOf(ProcessBuilder command) throws IOException, InterruptedException {
+        return command.redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                .start()
+                .waitFor();
+    }
+}
