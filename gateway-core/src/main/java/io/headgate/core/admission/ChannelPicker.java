@@ -129,7 +129,7 @@ final class ChannelPicker {
         } else if (isClaimed(target, rank)) {
             return false;
         } else {
-            TokenGate.check(target, call.estimate, rank, hold, now);
+            TokenGate.check(target, call, rank, hold, now);
             if (!hold.isHeld()) {
                 return true;
             }

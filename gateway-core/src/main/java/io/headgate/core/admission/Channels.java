@@ -79,8 +79,8 @@ final class Channels {
     private LearnedState.Account learned(Account account, long now) {
         Map<String, Integer> concurrency = new HashMap<>();
         for (ProviderChannel channel : channels.values()) {
-            if (channel.account == account && channel.slots.learnedLimit() != ChannelSlots.NO_LIMIT) {
-                concurrency.put(channel.config.name(), channel.slots.learnedLimit());
+            if (channel.account == account && channel.slots.learned.limit() != ChannelSlots.NO_LIMIT) {
+                concurrency.put(channel.config.name(), channel.slots.learned.limit());
             }
         }
         List<LearnedState.Pool> pools = account.pools().stream()
@@ -112,7 +112,7 @@ final class Channels {
         saved.concurrency().forEach((name, limit) -> {
             ProviderChannel channel = channels.get(name);
             if (channel != null && saved.origins().contains(Account.origin(channel.config))) {
-                channel.slots.restore(limit, now);
+                channel.slots.learned.restore(limit, now);
             }
         });
     }

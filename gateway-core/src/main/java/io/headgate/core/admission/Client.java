@@ -151,6 +151,6 @@ final class Client {
     }
 
     private static double reserved(Estimate call) {
-        return call.input() + call.output();
+        return call.input() + call.cautiousOutput();
     }
 }

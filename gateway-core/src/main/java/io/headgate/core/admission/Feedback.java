@@ -1,5 +1,7 @@
 package io.headgate.core.admission;
 
+import io.headgate.core.budget.Budget;
+import io.headgate.core.budget.Debit;
 import io.headgate.core.budget.Seconds;
 import io.headgate.core.call.Outcome;
 import io.headgate.core.call.Usage;
@@ -15,8 +17,11 @@ final class Feedback {
     /** The rest after a 429 that gives no hint, and that no budget accounts for. */
     private static final long REST_NANOS = Seconds.toNanos(1);
 
-    /** Enough when a cap on concurrency may be the cause, for then the next call to end makes room. */
+    /** Enough while the provider is running other calls, and so is not refusing everything. */
     private static final long SHORT_REST_NANOS = Seconds.toNanos(0.25);
+
+    /** The next call to end makes room. */
+    private static final long CROWDED_REST_NANOS = Seconds.toNanos(0.1);
 
     private Feedback() {}
 
@@ -33,7 +38,7 @@ final class Feedback {
         if (!known && model.pool.isReported()) {
             model.slowStart.end();
         } else if (status < 400) {
-            model.slowStart.accepted(ticket.admission.rank);
+            model.slowStart.accepted(ticket.admission.rank, now);
         }
     }
 
@@ -102,15 +107,33 @@ final class Feedback {
             return;
         }
         SharedPool model = ticket.target.pools().get(0);
+        Debit refused = ticket.debits[0];
         long rest = 0;
-        if (failure.kind() == Failure.Kind.RAMP_LIMITED || !model.pool.explainThrottle(ticket.debits[0], now)) {
-            boolean crowded = ticket.target.channel().slots.explainThrottle(ticket, now);
-            ticket.target.pools().forEach(shared -> shared.pool.assumeEmpty(now));
-            model.pool.inferRate(ticket.debits[0], failure, !crowded, now);
+        if (failure.kind() == Failure.Kind.RAMP_LIMITED) {
             model.slowStart.restart();
-            rest = crowded ? SHORT_REST_NANOS : REST_NANOS;
+            rest = REST_NANOS;
+        } else if (!model.pool.explainThrottle(refused, now)) {
+            rest = inferLimit(ticket, model, failure, now);
         }
         pause(ticket, failure.retryAfterNanos() == Reading.UNKNOWN ? rest : failure.retryAfterNanos(), now);
+    }
+
+    /** Learns what it can from a 429 that the headers do not explain, and returns how long to rest without a hint. */
+    private static long inferLimit(Ticket ticket, SharedPool model, Failure failure, long now) {
+        ChannelSlots slots = ticket.target.channel().slots;
+        boolean crowded = slots.learned.explainThrottle(ticket, slots.inFlight(), failure, now);
+        SharedPool configured = ticket.target.account().configured();
+        List<Budget> configuredLimits = configured == null ? List.of() : configured.pool.budgets();
+        if (configured != null && !crowded) {
+            configured.pool.assumeEmpty(now);
+        }
+        boolean guarded = model.pool.inferLimit(ticket.debits[0], failure, configuredLimits, crowded, now);
+        if (guarded || crowded) {
+            model.slowStart.end();
+        } else {
+            model.slowStart.restart();
+        }
+        return crowded ? CROWDED_REST_NANOS : model.pool.inFlight() > 1 ? SHORT_REST_NANOS : REST_NANOS;
     }
 
     private static void pause(Ticket ticket, long nanos, long now) {

@@ -20,7 +20,7 @@ record Forecast(long waitNanos, WaitCause cause, @Nullable Refusal impossible) {
         soonest.untilNanos = Hold.UNKNOWN;
         Supply supply = new Supply(call, fairShare == null ? 0 : fairShare.minShare(call.rank));
         Refusal tooLarge = null;
-        long nextProbeNanos = Hold.UNKNOWN;
+
         boolean outOfService = false;
         for (Target target : route.targets) {
             Refusal refusal = tooLarge(call, target, now);
@@ -29,24 +29,22 @@ record Forecast(long waitNanos, WaitCause cause, @Nullable Refusal impossible) {
             } else if (isWorthWaitingFor(target.channel(), call, now)) {
                 hold.clear(now);
                 hold.extend(target.channel().circuit.readyAt(now), WaitCause.NO_CHANNEL);
-                TokenGate.check(target, call.estimate, call.rank, hold, now);
-                // Any answer may end a slow start.
-                hold.untilNanos = hold.cause == WaitCause.COLD_START ? now : hold.untilNanos;
+                TokenGate.check(target, call, call.rank, hold, now);
+                // These end with some answer, which may come at any moment.
+                if (hold.cause == WaitCause.COLD_START || hold.untilNanos == Hold.UNKNOWN) {
+                    hold.untilNanos = now;
+                }
                 if (hold.untilNanos < soonest.untilNanos) {
                     soonest.copy(hold);
                 }
                 supply.add(target, now);
             } else {
                 outOfService = true;
-                nextProbeNanos =
-                        Math.min(nextProbeNanos, target.channel().circuit.readyAt(now));
             }
         }
         if (soonest.untilNanos == Hold.UNKNOWN) {
             return new Forecast(
-                    0,
-                    WaitCause.NO_CHANNEL,
-                    outOfService || tooLarge == null ? noChannel(nextProbeNanos - now) : tooLarge);
+                    0, WaitCause.NO_CHANNEL, outOfService || tooLarge == null ? Refusal.NO_CHANNEL : tooLarge);
         }
         FairShare.Backlog ahead = fairShare == null ? FairShare.Backlog.NONE : fairShare.ahead(call);
         long waitNanos = Math.max(soonest.untilNanos - now, Seconds.toNanos(supply.secondsToServe(ahead)));
@@ -63,13 +61,6 @@ record Forecast(long waitNanos, WaitCause cause, @Nullable Refusal impossible) {
                                 <= call.waitLeftNanos(now);
                     case PARKED -> channel.circuit.readyAt(now) <= now;
                 };
-    }
-
-    private static Refusal noChannel(long retryAfterNanos) {
-        return Refusal.temporary(
-                RefusalReason.NO_CHANNEL,
-                "Every channel that could serve this call is down, parked or drained.",
-                Math.min(retryAfterNanos, Seconds.toNanos(30)));
     }
 
     private static @Nullable Refusal tooLarge(Admission call, Target target, long now) {

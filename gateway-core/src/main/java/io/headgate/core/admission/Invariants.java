@@ -22,7 +22,7 @@ final class Invariants {
             waiting += client.open() - client.running();
         }
         require(running <= slots, "a call runs without a slot");
-        require(waiting == dispatcher.waiting().size(), "a call is neither running nor waiting on a timer");
+        require(waiting <= dispatcher.waiting().size(), "a call is neither running nor waiting on a timer");
 
         PriorityCallQueue queue = dispatcher.queue();
         require(!queue.isOverfull(), "the queue is past its bounds");
@@ -31,8 +31,12 @@ final class Invariants {
             require(lane.size() > 0, "an empty lane was kept");
             inLanes += lane.size();
         }
-        require(inLanes == queue.size() && inLanes <= waiting, "a queued call is in no lane, or has no deadline");
-        require(waiting > 0 || dispatcher.nextWakeNanos() > now, "a timer is due with nothing waiting");
+        require(
+                inLanes == queue.size() && inLanes <= dispatcher.waiting().size(),
+                "a queued call is in no lane, or has no deadline");
+        require(
+                dispatcher.waiting().stream().allMatch(call -> call.dueNanos - now <= call.maxWaitNanos),
+                "a call waits past its deadline");
         require(!dispatcher.hasLostWakeUp(), "calls wait with no timer set and no attempt running");
     }
 

@@ -3,8 +3,11 @@ package io.headgate.core.admission;
 import static java.util.Objects.requireNonNull;
 
 import io.headgate.core.call.WaitCause;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
@@ -85,14 +88,21 @@ final class Lane {
         if (ahead == 0) {
             return first.calls.first();
         }
-        int skipped = 0;
-        for (Flow flow : byTurn) {
-            for (Admission call : flow.calls) {
-                if (skipped++ == ahead) {
-                    return call;
-                }
+        List<Tagged> nearest = new ArrayList<>();
+        Iterator<Flow> flowsInTurn = byTurn.iterator();
+        for (int flowsSeen = 0; flowsSeen <= ahead && flowsInTurn.hasNext(); flowsSeen++) {
+            Flow flow = flowsInTurn.next();
+            Iterator<Admission> oldestFirst = flow.calls.iterator();
+            double start = flow.share.start;
+            for (int callsSeen = 0; callsSeen <= ahead && oldestFirst.hasNext(); callsSeen++) {
+                Admission call = oldestFirst.next();
+                nearest.add(new Tagged(start, call));
+                start += call.queuedTokens / flow.share.weight;
             }
         }
-        return null;
+        nearest.sort(Comparator.comparingDouble(Tagged::start));
+        return nearest.get(ahead).call();
     }
+
+    private record Tagged(double start, Admission call) {}
 }

@@ -37,7 +37,7 @@ final class ProviderChannel {
     void configure(ChannelConfig newConfig, Account newAccount, long now) {
         boolean moved = !Account.origin(newConfig).equals(Account.origin(config));
         if (moved) {
-            slots.restore(ChannelSlots.NO_LIMIT, now);
+            slots.learned.restore(ChannelSlots.NO_LIMIT, now);
         }
         if (moved || !newConfig.endpoint().equals(config.endpoint())) {
             circuit.reset(now);

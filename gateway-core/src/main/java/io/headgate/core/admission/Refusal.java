@@ -17,6 +17,12 @@ record Refusal(RefusalReason reason, String detail, long retryAfterNanos, List<R
 
     static final Refusal SHUTTING_DOWN = temporary(RefusalReason.SHUTTING_DOWN, "The gateway is shutting down.", 0);
 
+    /** The hint is not the time of the next probe, or all the callers would come back for it together. */
+    static final Refusal NO_CHANNEL = temporary(
+            RefusalReason.NO_CHANNEL,
+            "Every channel that could serve this call is down, parked or drained.",
+            Seconds.toNanos(3));
+
     static final Refusal NOT_ALLOWED = permanent(
             RefusalReason.NOT_ALLOWED, "This client may no longer use this model: the configuration changed.");
 

@@ -18,10 +18,12 @@ final class Route {
 
         Tier(List<Target> targets) {
             this.targets = targets;
-            this.weightUpTo = targets.stream()
-                    .mapToDouble(target -> target.channel().config.weight())
-                    .toArray();
-            Arrays.parallelPrefix(weightUpTo, Double::sum);
+            this.weightUpTo = new double[targets.size()];
+            double sum = 0;
+            for (int i = 0; i < weightUpTo.length; i++) {
+                sum += targets.get(i).channel().config.weight();
+                weightUpTo[i] = sum;
+            }
         }
 
         /** The target that owns {@code point}, from 0 to 1, when each owns a stretch as long as its weight. */

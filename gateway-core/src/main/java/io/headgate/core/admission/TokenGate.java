@@ -17,29 +17,37 @@ import org.jspecify.annotations.Nullable;
  */
 final class TokenGate {
     /** The floor is never more than this much refill, or the two large calls, since it is quota left unused. */
-    private static final double MAX_FLOOR_SECONDS = 1.2;
+    private static final double MAX_FLOOR_SECONDS = 1.6;
 
-    private static final double MIN_FLOOR_SECONDS = 0.6;
+    private static final double MIN_FLOOR_SECONDS = 0.9;
 
     private TokenGate() {}
 
-    static void check(Target target, Estimate call, int rank, Hold hold, long now) {
+    static void check(Target target, Admission call, int rank, Hold hold, long now) {
         for (int i = 0; i < target.pools().size(); i++) {
             SharedPool shared = target.pools().get(i);
             Pool pool = shared.pool;
             hold.extend(pool.pausedUntilNanos(), WaitCause.PAUSED);
-            hold.extend(shared.slowStart.readyAt(rank, now), WaitCause.COLD_START);
+            hold.extend(shared.slowStart.readyAt(rank, call.waitedNanos(now), now), WaitCause.COLD_START);
             Demand.Above above = rank == 0 ? null : pool.demand().above(rank, now);
             for (int j = 0; j < pool.budgets().size(); j++) {
                 Budget budget = pool.budgets().get(j);
-                if (applies(budget, call)) {
-                    double keep = pool.owed(budget, call) + (above == null ? 0 : floor(budget, above, now));
+                if (applies(budget, call.estimate)) {
                     WaitCause cause =
                             budget.meter() == Meter.REQUESTS ? WaitCause.REQUEST_BUDGET : WaitCause.TOKEN_BUDGET;
-                    hold.extend(budget.readyAt(call, keep, now), cause, budget.name(), shared);
+                    double floor = above == null ? 0 : floor(budget, above, now);
+                    hold.extend(readyAt(pool, budget, call.estimate, floor, now), cause, budget.name(), shared);
                 }
             }
         }
+    }
+
+    private static long readyAt(Pool pool, Budget budget, Estimate call, double floor, long now) {
+        double owed = pool.owed(budget, call);
+        // Refill cannot cover more than the capacity, so some of the running calls must end first.
+        boolean overcommitted =
+                owed > 0 && pool.inFlight() > 0 && owed + budget.charge(call.atSend()) > budget.capacity();
+        return overcommitted ? Hold.UNKNOWN : budget.readyAt(call, owed + floor, now);
     }
 
     /**
@@ -57,7 +65,7 @@ final class TokenGate {
         double backlog = largeCall * (1 + 2 * load / (1 - load));
         double most = Math.max(MAX_FLOOR_SECONDS * refill, Math.min(2 * largeCall, budget.capacity() / 10));
         double floor = Math.min(most, Math.max(MIN_FLOOR_SECONDS * refill, backlog));
-        return Math.min(floor, budget.capacity() / 2) + demand * budget.secondsWithoutRefill(now);
+        return Math.min(floor * budget.floorScale(), budget.capacity() / 2) + demand * budget.secondsWithoutRefill(now);
     }
 
     static boolean applies(Budget budget, Estimate call) {

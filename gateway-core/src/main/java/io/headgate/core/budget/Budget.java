@@ -36,6 +36,11 @@ public interface Budget {
         return 0;
     }
 
+    /** By how much to scale the floor, which is larger where the level is a guess. */
+    default double floorScale() {
+        return 1;
+    }
+
     /** Records a charge, or with negative amounts a refund. */
     void take(Tally tally, long now);
 

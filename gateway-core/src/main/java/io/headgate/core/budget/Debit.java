@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 public final class Debit {
     final Estimate estimate;
     final boolean streamed;
-    final Ledger.Burst burst;
+    final Crowd crowd;
 
     /** The ledger's total just after this call was sent. */
     Tally totalAtSend;
@@ -20,12 +20,16 @@ public final class Debit {
     @Nullable
     Debit newer;
 
-    Debit(Estimate estimate, boolean streamed, Ledger.Burst burst, Tally totalAtSend, long sentNanos) {
+    Debit(Estimate estimate, boolean streamed, Crowd crowd, Tally totalAtSend, long sentNanos) {
         this.estimate = estimate;
         this.streamed = streamed;
-        this.burst = burst;
+        this.crowd = crowd;
         this.totalAtSend = totalAtSend;
         this.sentNanos = sentNanos;
+    }
+
+    Tally totalBeforeSend() {
+        return totalAtSend.plus(estimate.atSend().negated());
     }
 
     /** The call left later than it was granted. */

@@ -6,10 +6,11 @@ import io.headgate.core.call.Usage;
  * What a call is expected to use, before any provider's charge rule.
  *
  * @param output the tokens that it will probably generate
+ * @param cautiousOutput the same, or its whole cap while there is no history to go by
  * @param usesTokens false for a call that only a request budget counts
  */
-public record Estimate(Tally atSend, double output, boolean usesTokens) {
-    static final Estimate REQUEST_ONLY = new Estimate(Tally.atSend(0, 0, 0, 0), 0, false);
+public record Estimate(Tally atSend, double output, double cautiousOutput, boolean usesTokens) {
+    static final Estimate REQUEST_ONLY = new Estimate(Tally.atSend(0, 0, 0, 0), 0, 0, false);
 
     /** The whole prompt, as the provider will probably count it. */
     public double input() {
@@ -19,6 +20,10 @@ public record Estimate(Tally atSend, double output, boolean usesTokens) {
     /** The call's output cap, or its expected output when it has none. */
     double cap() {
         return atSend.get(Tally.CAP);
+    }
+
+    Tally likelySettlement() {
+        return Tally.atEnd(0, output, Math.max(0, cap() - output), 0);
     }
 
     /** What {@code usage} adds to what was tallied when the call was sent. */

@@ -1,112 +1,65 @@
 package io.headgate.core.budget;
 
-import io.headgate.core.provider.ChargeRule;
 import io.headgate.core.provider.Meter;
 import io.headgate.core.status.BudgetStatus;
 
 /**
- * A rate that no header shows, inferred from 429s. Each 429 says that the provider's bucket was about empty, so what it
- * accepted between two of them is its refill. While calls wait and none is refused, the rate is raised ever faster.
+ * A rate that was measured between 429s. Only another 429 can show that it is too low, so it is raised along a cubic
+ * curve: slowly at first, and the more slowly the longer the measurement took.
  */
-final class InferredBudget implements Budget {
-    private static final double BURST_SECONDS = 3;
+final class InferredBudget extends LocalBudget {
+    private static final double BURST_SECONDS = 6;
+    private static final double FLOOR_SCALE = 1.5;
 
-    /** After this long of waiting with no 429, the rate has doubled. */
-    private static final double PROBE_SECONDS = 40;
+    /** The rate doubles in this many times the span that it was measured over. */
+    private static final double DOUBLING_SPANS = 3;
 
-    private final Meter meter;
-    private final double[] weights;
-    private final Bucket bucket;
-    private double measuredPerSecond;
-    private long measuredNanos;
+    private static final double MAX_DOUBLING_SECONDS = 60;
 
-    InferredBudget(Meter meter, ChargeRule rule, double perSecond, long now) {
-        this.meter = meter;
-        this.weights = Weights.of(meter, rule);
-        this.bucket = new Bucket(1, 1, now);
-        measured(perSecond, now);
-    }
+    /** A rate this many times the measured one, with no 429, is no limit. */
+    private static final double OUTGROWN = 16;
 
-    void measured(double perSecond, long now) {
-        measuredPerSecond = perSecond;
-        measuredNanos = now;
-        bucket.resize(perSecond * BURST_SECONDS, perSecond, now);
+    private final double measuredPerSecond;
+    private final double doublingSeconds;
+    private final long measuredNanos;
+
+    /** Starts empty. */
+    InferredBudget(Meter meter, double[] weights, double perSecond, double measuredOverSeconds, long now) {
+        super(
+                "learned-",
+                meter,
+                weights,
+                BudgetStatus.Source.LEARNED,
+                new Bucket(perSecond * BURST_SECONDS, perSecond, now));
+        this.measuredPerSecond = perSecond;
+        this.doublingSeconds = Math.min(MAX_DOUBLING_SECONDS, DOUBLING_SPANS * measuredOverSeconds);
+        this.measuredNanos = now;
         bucket.set(0, now);
     }
 
     LearnedState.Inferred saved() {
-        return new LearnedState.Inferred(meter, measuredPerSecond);
+        return new LearnedState.Inferred(meter(), measuredPerSecond);
     }
 
     boolean isOutgrown(long now) {
-        return Seconds.of(now - measuredNanos) > 4 * PROBE_SECONDS;
+        return growth(now) > OUTGROWN;
     }
 
-    @Override
-    public String name() {
-        return meter == Meter.REQUESTS ? "learned-requests" : "learned-tokens";
-    }
-
-    @Override
-    public Meter meter() {
-        return meter;
-    }
-
-    @Override
-    public double capacity() {
-        return bucket.capacity();
-    }
-
-    @Override
-    public double perSecond() {
-        return bucket.perSecond();
-    }
-
-    @Override
-    public double level(long now) {
-        return bucket.level(now);
-    }
-
-    @Override
-    public double charge(Tally tally) {
-        return tally.weigh(weights);
-    }
-
-    @Override
-    public double outputWeight() {
-        return weights[Tally.OUTPUT];
-    }
-
-    @Override
-    public boolean neverFits(Estimate call, long now) {
-        return false;
+    private double growth(long now) {
+        double age = Seconds.of(now - measuredNanos) / doublingSeconds;
+        return 1 + age * age * age;
     }
 
     @Override
     public long readyAt(Estimate call, double keep, long now) {
-        return bucket.readyAt(charge(call.atSend()) + keep, now);
+        double perSecond = measuredPerSecond * growth(now);
+        bucket.resize(capacity(), perSecond, now);
+        return super.readyAt(call, keep, now);
     }
 
+    /** The floor is sized from the refill, and would swallow the growth if it grew along. */
     @Override
-    public void take(Tally tally, long now) {
-        double age = Seconds.of(now - measuredNanos) / PROBE_SECONDS;
-        double perSecond = measuredPerSecond * (1 + age * age * age);
-        bucket.resize(perSecond * BURST_SECONDS, perSecond, now);
-        bucket.take(charge(tally), now);
-    }
-
-    @Override
-    public BudgetStatus status(String pool, long pausedNanos, long now) {
-        return new BudgetStatus(
-                pool,
-                name(),
-                meter,
-                BudgetStatus.Source.LEARNED,
-                (long) (perSecond() * 60),
-                (long) Math.max(0, level(now)),
-                Seconds.toNanos(60),
-                0,
-                weights[Tally.CAP] > 0,
-                pausedNanos);
+    public double floorScale() {
+        return FLOOR_SCALE * measuredPerSecond / perSecond();
     }
 }

@@ -1,5 +1,6 @@
 package io.headgate.core.budget;
 
+import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,31 +8,41 @@ import org.jspecify.annotations.Nullable;
  * sent since is one subtraction, however many calls that was. The scheduler's lock owns it.
  */
 final class Ledger {
-    /** Calls sent this close together may reach the provider in any order. */
-    private static final long BURST_NANOS = Seconds.toNanos(0.025);
 
-    /** Calls that were sent at about the same time. */
-    static final class Burst {
-        private final long startNanos;
-        private int calls;
+    private static final long MARK_NANOS = Seconds.toNanos(0.25);
 
-        private Burst(long startNanos) {
-            this.startNanos = startNanos;
-        }
+    private record Mark(long nanos, Tally total) {}
 
-        int calls() {
-            return calls;
-        }
-    }
+    /** The total at intervals over the last second and a bit, oldest first. */
+    private final ArrayDeque<Mark> marks = new ArrayDeque<>(6);
 
     private Tally total = Tally.ZERO;
-    private Burst burst = new Burst(-BURST_NANOS);
+    private Crowd crowd = new Crowd(0);
     private @Nullable Debit newest;
+    private long sentNanos;
     private int open;
     private double outputToCome;
+    private double cautiousOutputToCome;
 
     Tally total() {
         return total;
+    }
+
+    /** The total between one and one and a quarter seconds ago. */
+    Tally totalASecondAgo(long now) {
+        dropOldMarks(now);
+        return marks.isEmpty() ? total : marks.getFirst().total;
+    }
+
+    private void dropOldMarks(long now) {
+        while (!marks.isEmpty() && now - marks.getFirst().nanos > 5 * MARK_NANOS) {
+            marks.removeFirst();
+        }
+    }
+
+    /** When the last call was granted. */
+    long sentNanos() {
+        return sentNanos;
     }
 
     int open() {
@@ -39,24 +50,28 @@ final class Ledger {
     }
 
     /** The tokens that running calls are expected to generate. */
-    double outputToCome() {
-        return outputToCome;
+    double outputToCome(boolean cautious) {
+        return cautious ? cautiousOutputToCome : outputToCome;
     }
 
-    /** How many calls were sent so lately that the provider may not have seen them. */
-    int inTransit(long now) {
-        return now - burst.startNanos < BURST_NANOS ? burst.calls : 0;
+    /** The calls that were sent last. */
+    Crowd crowd() {
+        return crowd;
     }
 
     Debit send(Estimate estimate, boolean streamed, long now) {
-        if (inTransit(now) == 0) {
-            burst = new Burst(now);
+        crowd = crowd.join(estimate, now);
+        sentNanos = now;
+
+        if (marks.isEmpty() || now - marks.getLast().nanos >= MARK_NANOS) {
+            dropOldMarks(now);
+            marks.add(new Mark(now, total));
         }
-        burst.calls++;
         total = total.plus(estimate.atSend());
         outputToCome += estimate.output();
+        cautiousOutputToCome += estimate.cautiousOutput();
         open++;
-        Debit debit = new Debit(estimate, streamed, burst, total, now);
+        Debit debit = new Debit(estimate, streamed, crowd, total, now);
         debit.older = newest;
         if (newest != null) {
             newest.newer = debit;
@@ -77,6 +92,7 @@ final class Ledger {
     void close(Debit debit, Tally settlement) {
         total = total.plus(settlement);
         outputToCome = --open == 0 ? 0 : outputToCome - debit.estimate.output();
+        cautiousOutputToCome = open == 0 ? 0 : cautiousOutputToCome - debit.estimate.cautiousOutput();
         if (debit.older != null) {
             debit.older.newer = debit.newer;
         }

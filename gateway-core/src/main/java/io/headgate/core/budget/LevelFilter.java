@@ -12,18 +12,28 @@ final class LevelFilter {
     private static final int STATES = OTHERS + 1;
 
     /** Standard deviations of the others' use, as shares of the limit's rate: at first, and its change in a second. */
-    private static final double OTHERS_DOUBT = 0.25;
+    private static final double OTHERS_DOUBT = 0.2;
 
     private static final double OTHERS_DRIFT = 0.02;
 
     /** Something is always left to try, or the others' leaving would never be seen. */
-    private static final double MAX_OTHERS = 0.95;
+    private static final double MAX_OTHERS = 0.9;
+
+    /** A prompt that is mostly read from a cache can be this cheap; a free one would let any burst through. */
+    private static final double LEAST_PROMPT_WEIGHT = 0.05;
 
     /** The share of a weight's first doubt that comes back with each call, so that a changed rule is followed. */
     private static final double WEIGHT_DRIFT = 0.003;
 
+    /** Noise may be a wrong rule in disguise, so the more there is, the faster the weights' doubt comes back. */
+    private static final double NOISE_TO_DRIFT = 0.01;
+
+    /** However sure the filter is of the rule, this share of all that was sent since the last sample is in doubt. */
+    private static final double LEAST_DOUBT = 0.04;
+
     private static final double FIRST_NOISE = 0.01;
     private static final double MIN_NOISE = 1e-4;
+    private static final double MAX_NOISE = 1;
     private static final double NOISE_MEMORY_SAMPLES = 12;
 
     /** A miss of more standard deviations than this is a jump in the level, and says little about the rule. */
@@ -76,13 +86,18 @@ final class LevelFilter {
         return mean[LEVEL] + (refillPerSecond - mean[OTHERS]) * Seconds.of(now - anchorNanos) - chargedSince(total);
     }
 
+    double callsSince(Tally total) {
+        return total.get(Tally.CALLS) - anchorTotal.get(Tally.CALLS);
+    }
+
     double chargedSince(Tally total) {
         return charge(total) - charge(anchorTotal);
     }
 
     /** The standard deviation of {@link #level} once the ledger has reached {@code total}. */
     double doubt(Tally total, long now) {
-        return Math.sqrt(project(total, now) + noise * exposure(total, now));
+        return Math.sqrt(
+                project(total, now) + noise * exposure(total, now) + square(LEAST_DOUBT * chargedSince(total)));
     }
 
     /** A new limit: what others take is in doubt again. */
@@ -93,7 +108,7 @@ final class LevelFilter {
 
     /** Takes the level from {@code sample} and learns nothing, for when the time since the last one is not linear. */
     void anchor(Sample sample) {
-        reset(LEVEL, sample.remaining(), sampleVariance(sample));
+        reset(LEVEL, sample.remaining(), sample.variance());
         anchorNanos = sample.nanos();
         anchorTotal = sample.total();
     }
@@ -104,20 +119,21 @@ final class LevelFilter {
     }
 
     void learn(Sample sample, double refillPerSecond) {
-        double calls = sample.total().get(Tally.CALLS) - anchorTotal.get(Tally.CALLS);
+        double calls = callsSince(sample.total());
         if (calls > 0) {
             double each = Math.max(1, Math.abs(chargedSince(sample.total())) / calls);
             typicalCharge += (each - typicalCharge) * (typicalCharge == 1 ? 1 : 0.1);
         }
         double exposure = exposure(sample.total(), sample.nanos());
         predict(sample, refillPerSecond, calls);
-        double modelVariance = covariance[LEVEL][LEVEL] + sampleVariance(sample);
+        double modelVariance = covariance[LEVEL][LEVEL] + sample.variance();
         covariance[LEVEL][LEVEL] += noise * exposure / 2;
-        double sampleVariance = sampleVariance(sample) + noise * exposure / 2;
+        double sampleVariance = sample.variance() + noise * exposure / 2;
 
         double miss = sample.remaining() - mean[LEVEL];
         double surprise = square(miss) / (modelVariance + noise * exposure);
-        noise = Math.max(MIN_NOISE, noise * (1 + (Math.min(surprise, JUMP * JUMP) - 1) / NOISE_MEMORY_SAMPLES));
+        noise *= 1 + (Math.min(surprise, JUMP * JUMP) - 1) / NOISE_MEMORY_SAMPLES;
+        noise = Math.max(MIN_NOISE, Math.min(MAX_NOISE, noise));
         if (surprise > JUMP * JUMP) {
             covariance[LEVEL][LEVEL] += square(miss);
         }
@@ -139,7 +155,7 @@ final class LevelFilter {
                 OTHERS_DOUBT * limitPerSecond);
         for (int term = 0; term < Tally.TERMS; term++) {
             double doubt = Weights.doubt(meter, term);
-            drift(term, square(WEIGHT_DRIFT * doubt) * Math.max(0, calls), doubt);
+            drift(term, square(doubt) * (square(WEIGHT_DRIFT) + NOISE_TO_DRIFT * noise) * Math.max(0, calls), doubt);
         }
         anchorNanos = sample.nanos();
         anchorTotal = sample.total();
@@ -159,7 +175,20 @@ final class LevelFilter {
                 covariance[row][column] -= gain * spread[column];
             }
         }
-        mean[OTHERS] = Math.max(-limitPerSecond / 4, Math.min(MAX_OTHERS * limitPerSecond, mean[OTHERS]));
+        keepWithin(OTHERS, -limitPerSecond / 4, MAX_OTHERS * limitPerSecond);
+        if (meter != Meter.REQUESTS && meter != Meter.OUTPUT_TOKENS) {
+            keepWithin(Tally.PROMPT, LEAST_PROMPT_WEIGHT, Double.MAX_VALUE);
+        }
+    }
+
+    /** Moves the other states along by their covariance with this one, so that they still agree with the samples. */
+    private void keepWithin(int state, double least, double most) {
+        double shift = Math.max(least, Math.min(most, mean[state])) - mean[state];
+        if (shift != 0 && covariance[state][state] > 0) {
+            for (int other = 0; other < STATES; other++) {
+                mean[other] += shift * covariance[other][state] / covariance[state][state];
+            }
+        }
     }
 
     /** The variance of the level at a later point; leaves its covariance with each state in {@link #spread}. */
@@ -185,10 +214,6 @@ final class LevelFilter {
     private double exposure(Tally total, long nanos) {
         double others = Math.max(0, mean[OTHERS]) * Seconds.of(nanos - anchorNanos);
         return typicalCharge * (Math.abs(chargedSince(total)) + others + typicalCharge / 2);
-    }
-
-    private double sampleVariance(Sample sample) {
-        return square(sample.rounding() + 0.35) / 3 + square(sample.unordered() * typicalCharge / 2);
     }
 
     private void reset(int state, double value, double variance) {

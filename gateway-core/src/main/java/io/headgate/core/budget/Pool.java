@@ -8,8 +8,9 @@ import io.headgate.core.provider.Meter;
 import io.headgate.core.provider.Reading;
 import io.headgate.core.status.BudgetStatus;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
 
 /**
  * The budgets that an account's calls to one model, or to one group of models, draw on together. The limits that an
@@ -24,22 +25,20 @@ public final class Pool {
     private final double[] tokenWeights;
     private final Ledger ledger = new Ledger();
     private final Demand demand = new Demand();
-    private final List<Budget> budgets = new ArrayList<>(2);
     private final List<ReportedBudget> reported = new ArrayList<>(2);
-    private final List<FrozenCounter> frozen = new ArrayList<>(2);
-    private final List<ConfiguredBudget> configured = new ArrayList<>(0);
-    private @Nullable InferredBudget inferred;
+    private final Map<Meter, ConfiguredBudget> configured = new EnumMap<>(Meter.class);
+    private final HiddenLimits hidden;
+    private final List<Budget> inForce = new ArrayList<>(2);
 
     private long pausedUntilNanos;
-    private long usedNanos;
+
     private double callSeconds;
-    private long throttledNanos = -1;
-    private Tally throttledTotal = Tally.ZERO;
 
     public Pool(String name, ChargeRule rule) {
         this.name = name;
         this.rule = rule;
         this.tokenWeights = Weights.of(Meter.TOKENS, rule);
+        this.hidden = new HiddenLimits(ledger, rule);
     }
 
     public String name() {
@@ -48,7 +47,7 @@ public final class Pool {
 
     /** Those in force now. Callers must not change the list. */
     public List<Budget> budgets() {
-        return budgets;
+        return inForce;
     }
 
     public Demand demand() {
@@ -60,7 +59,7 @@ public final class Pool {
     }
 
     public long usedNanos() {
-        return usedNanos;
+        return ledger.sentNanos();
     }
 
     public boolean isReported() {
@@ -77,8 +76,8 @@ public final class Pool {
 
     /** The tokens that a call will cost here in the end, by the rule as learned or else by the profile's. */
     public double tokens(Estimate call) {
-        for (int i = 0; i < budgets.size(); i++) {
-            Budget budget = budgets.get(i);
+        for (int i = 0; i < inForce.size(); i++) {
+            Budget budget = inForce.get(i);
             if (budget.meter() == Meter.TOKENS) {
                 return budget.charge(call.atSend()) + budget.outputWeight() * call.output();
             }
@@ -88,32 +87,27 @@ public final class Pool {
 
     /** What running calls and this one will still take from {@code budget}, beyond what refills while they run. */
     public double owed(Budget budget, Estimate call) {
-        double output = budget.outputWeight() * (ledger.outputToCome() + call.output());
+        // Nothing corrects a configured budget while the calls run.
+        boolean cautious = budget instanceof ConfiguredBudget;
+        double output = budget.outputWeight()
+                * (ledger.outputToCome(cautious) + (cautious ? call.cautiousOutput() : call.output()));
         return Math.max(0, output - budget.perSecond() * callSeconds / 2);
     }
 
     /** Sets or removes a configured limit. What was used of the old one stays used. */
     public void configure(Meter meter, long perMinute, long now) {
-        ConfiguredBudget budget = configured(meter);
         if (perMinute == Limits.UNSET) {
-            configured.remove(budget);
-        } else if (budget == null) {
-            configured.add(new ConfiguredBudget(meter, rule, perMinute, now));
+            configured.remove(meter);
         } else {
-            budget.resize((double) perMinute, now);
+            configured
+                    .computeIfAbsent(meter, unused -> new ConfiguredBudget(meter, rule, (double) perMinute, now))
+                    .resize((double) perMinute, now);
         }
         relist();
     }
 
-    private @Nullable ConfiguredBudget configured(Meter meter) {
-        return configured.stream()
-                .filter(budget -> budget.meter() == meter)
-                .findFirst()
-                .orElse(null);
-    }
-
     public Debit send(Estimate call, boolean streamed, int rank, long now) {
-        usedNanos = now;
+
         demand.record(rank, tokens(call), now);
         take(call.atSend(), now);
         return ledger.send(call, streamed, now);
@@ -138,18 +132,18 @@ public final class Pool {
         if (worked) {
             callSeconds += (Seconds.of(now - debit.sentNanos) - callSeconds) / 16;
         }
-        if (inferred != null && inferred.isOutgrown(now)) {
-            inferred = null;
+        if (hidden.expire(now)) {
             relist();
         }
     }
 
     private void take(Tally tally, long now) {
-        for (int i = 0; i < budgets.size(); i++) {
-            budgets.get(i).take(tally, now);
+        for (int i = 0; i < inForce.size(); i++) {
+            inForce.get(i).take(tally, now);
         }
     }
 
+    /** Takes in the headers of the reply to {@code debit}. A remainder with no limit beside it says too little. */
     public void observe(Debit debit, List<Reading> readings, long now) {
         for (int i = 0; i < readings.size(); i++) {
             Reading reading = readings.get(i);
@@ -157,86 +151,64 @@ public final class Pool {
                 observe(debit, reading, now);
             }
         }
+        // A budget that the headers no longer name has been lifted.
+        if (reported.size() > readings.size() && reported.removeIf(budget -> budget.isStale(now))) {
+            relist();
+        }
     }
 
     private void observe(Debit debit, Reading reading, long now) {
         for (int i = 0; i < reported.size(); i++) {
             ReportedBudget budget = reported.get(i);
             if (budget.name().equals(reading.budget())) {
-                FrozenCounter counter = frozen.get(i);
-                boolean was = counter.isFrozen();
-                counter.observe(reading, debit, budget, now);
-                if (!counter.isFrozen()) {
-                    budget.observe(reading, debit, now);
-                }
-                if (was != counter.isFrozen()) {
+                boolean wasFrozen = budget.isFrozen();
+                budget.observe(reading, debit, now);
+                if (wasFrozen != budget.isFrozen()) {
                     relist();
                 }
                 return;
             }
         }
-        add(ReportedBudget.first(reading, rule, debit, ledger, now));
-    }
-
-    private void add(ReportedBudget budget) {
-        reported.add(budget);
-        frozen.add(new FrozenCounter());
+        reported.add(ReportedBudget.first(reading, rule, debit, ledger, now));
         relist();
     }
 
-    /** Takes in a 429, and says whether a known budget accounts for it. */
-    public boolean explainThrottle(Debit debit, long now) {
+    /** Takes in a 429, and says whether a reported budget accounts for it. */
+    public boolean explainThrottle(Debit refused, long now) {
         boolean explained = false;
         for (ReportedBudget budget : reported) {
-            double charge = budget.charge(debit.estimate.atSend());
-            double level = budget.level(now);
-            if (budgets.contains(budget) && level < charge + 3 * budget.perSecond()) {
-                explained = true;
-                if (level > charge) {
-                    budget.assumeEmpty(now);
-                }
-            }
+            explained |= budget.explainThrottle(refused, now);
         }
         return explained;
     }
 
     /** The provider's own count of the configured limits is empty, whatever ours says. */
     public void assumeEmpty(long now) {
-        configured.forEach(budget -> budget.lowerTo(0, now));
+        configured.values().forEach(budget -> budget.lowerTo(0, now));
     }
 
-    /** Takes in a 429 that no known budget accounts for. */
-    public void inferRate(Debit debit, Failure failure, boolean apply, long now) {
-        Meter meter = failure.meter() == Meter.REQUESTS ? Meter.REQUESTS : Meter.TOKENS;
-        if (apply && throttledNanos >= 0 && debit.sentNanos > throttledNanos) {
-            double[] weights = Weights.of(meter, rule);
-            double accepted = debit.totalAtSend.weigh(weights) - throttledTotal.weigh(weights);
-            if (accepted > 0) {
-                inferred =
-                        new InferredBudget(meter, rule, accepted / Seconds.of(debit.sentNanos - throttledNanos), now);
-                relist();
-            }
-        }
-        throttledNanos = debit.sentNanos;
-        throttledTotal = debit.totalAtSend;
+    /**
+     * Learns from a 429 that no reported budget accounts for, and says whether a budget now guards against the next.
+     *
+     * @param crowded whether a cap on concurrency accounts for it
+     */
+    public boolean inferLimit(
+            Debit refused, Failure failure, List<Budget> configuredLimits, boolean crowded, long now) {
+        boolean guarded = hidden.throttled(refused, failure.meter(), reported, configuredLimits, crowded, now);
+        relist();
+        return guarded;
     }
 
     private void relist() {
-        budgets.clear();
-        for (int i = 0; i < reported.size(); i++) {
-            if (!frozen.get(i).isFrozen()) {
-                budgets.add(reported.get(i));
-            }
-        }
-        budgets.addAll(configured);
-        if (inferred != null) {
-            budgets.add(inferred);
-        }
+        inForce.clear();
+        reported.stream().filter(budget -> !budget.isFrozen()).forEach(inForce::add);
+        inForce.addAll(configured.values());
+        hidden.addTo(inForce);
     }
 
     public List<BudgetStatus> status(long now) {
         long pausedNanos = Math.max(0, pausedUntilNanos - now);
-        return budgets.stream()
+        return inForce.stream()
                 .map(budget -> budget.status(name, pausedNanos, now))
                 .toList();
     }
@@ -246,27 +218,26 @@ public final class Pool {
                 name,
                 Seconds.of(Math.max(0, pausedUntilNanos - now)),
                 reported.stream()
-                        .filter(budgets::contains)
+                        .filter(budget -> !budget.isFrozen())
                         .map(budget -> budget.saved(now))
                         .toList(),
-                configured.stream()
+                configured.values().stream()
                         .map(budget -> new LearnedState.Level(budget.meter(), budget.level(now)))
                         .toList(),
-                inferred == null ? List.of() : List.of(inferred.saved()));
+                hidden.saved());
     }
 
     public void restore(LearnedState.Pool saved, long elapsedNanos, long now) {
         pauseUntil(now + Seconds.toNanos(saved.pausedSeconds()) - elapsedNanos);
-        if (reported.isEmpty()) {
-            saved.reported().forEach(budget -> add(ReportedBudget.restored(budget, ledger, elapsedNanos, now)));
-        }
+        reported.clear();
+        saved.reported().forEach(budget -> reported.add(ReportedBudget.restored(budget, ledger, elapsedNanos, now)));
         for (LearnedState.Level level : saved.configured()) {
-            ConfiguredBudget budget = configured(level.meter());
+            ConfiguredBudget budget = configured.get(level.meter());
             if (budget != null) {
                 budget.lowerTo(level.level() + budget.perSecond() * Seconds.of(elapsedNanos), now);
             }
         }
-        saved.inferred().forEach(rate -> inferred = new InferredBudget(rate.meter(), rule, rate.perSecond(), now));
+        hidden.restore(saved.inferred(), now);
         relist();
     }
 }

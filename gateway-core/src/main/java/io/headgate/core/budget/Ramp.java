@@ -1,59 +1,82 @@
 package io.headgate.core.budget;
 
 /**
- * Slow start. The calls allowed so far double on a timer, and each accepted call allows two more, so that a refusal
- * comes back before much has been sent after it. The scheduler's lock owns it.
+ * The calls allowed so far double on a timer, and each accepted call allows two more, so that a refusal comes back
+ * before much has been sent after it. Allowance that is not used does not pile up. The scheduler's lock owns it.
  */
 public final class Ramp {
-    /** After this many doublings the ramp holds nothing back. */
-    private static final int DOUBLINGS = 11;
+    /** After this many doublings, or this long, the ramp holds nothing back. */
+    private static final int MAX_DOUBLINGS = 11;
+
+    private static final long LIFETIME_NANOS = Seconds.toNanos(8);
+
+    /** How far the timer may run ahead of the calls. */
+    private static final double SPARE_DOUBLINGS = 0.5;
 
     private final int firstCalls;
     private long doublingNanos;
-    private long startNanos;
+    private long timerStartNanos;
+    private long endNanos = Long.MIN_VALUE;
     private int sent;
     private int accepted;
-    private boolean active;
 
+    /** Holds nothing back until it is started. */
     public Ramp(int firstCalls) {
         this.firstCalls = firstCalls;
     }
 
     /** The timer starts with the next call. */
-    public void restart(double doublingSeconds) {
+    public void start(double doublingSeconds) {
         doublingNanos = Seconds.toNanos(doublingSeconds);
+        endNanos = Long.MAX_VALUE;
         sent = 0;
         accepted = 0;
-        active = true;
     }
 
-    public void quicken(double doublingSeconds) {
+    public void quicken(double doublingSeconds, long now) {
         doublingNanos = Seconds.toNanos(doublingSeconds);
+        holdTimerBack(now);
     }
 
     public void end() {
-        active = false;
+        endNanos = Long.MIN_VALUE;
     }
 
     public long readyAt(long now) {
-        int unearned = sent - 2 * accepted;
-        if (!active || unearned < firstCalls) {
+        if (now >= endNanos || unearned() < firstCalls) {
             return now;
         }
-        double doublings = Math.min(DOUBLINGS, StrictMath.log((unearned + 1.0) / firstCalls) / StrictMath.log(2));
-        return Math.max(now, startNanos + (long) (doublings * doublingNanos));
+        return Math.max(now, Math.min(endNanos, timerStartNanos + (long) (doublings() * doublingNanos)));
+    }
+
+    /** How many doublings the next call needs. */
+    public double doublings() {
+        double calls = Math.max(firstCalls, unearned() + 1);
+        return Math.min(MAX_DOUBLINGS, StrictMath.log(calls / firstCalls) / StrictMath.log(2));
     }
 
     public void sent(long now) {
-        if (active) {
-            startNanos = sent++ == 0 ? now : startNanos;
-            active = now - startNanos < DOUBLINGS * doublingNanos;
+        if (now >= endNanos) {
+            return;
+        }
+        if (sent++ == 0) {
+            timerStartNanos = now;
+            endNanos = now + LIFETIME_NANOS;
+        }
+        holdTimerBack(now);
+    }
+
+    public void accepted(long now) {
+        if (now < endNanos) {
+            accepted++;
         }
     }
 
-    public void accepted() {
-        if (active) {
-            accepted++;
-        }
+    private void holdTimerBack(long now) {
+        timerStartNanos = Math.max(timerStartNanos, now - (long) ((doublings() + SPARE_DOUBLINGS) * doublingNanos));
+    }
+
+    private int unearned() {
+        return sent - 2 * accepted;
     }
 }

@@ -26,6 +26,11 @@ final class Refill {
     private double longestResetSeconds;
     private @Nullable Reading reference;
 
+    /** How far the reset of the reading in hand, and of the reference, may be off, in seconds. */
+    private double resetError;
+
+    private double referenceError;
+
     Refill(long limit, double windowSeconds, boolean fixed) {
         this.limit = limit;
         this.windowSeconds = windowSeconds;
@@ -53,7 +58,11 @@ final class Refill {
         return fixedVotes > 0;
     }
 
-    void observe(Reading reading) {
+    /** {@code callSeconds} is how long before now the provider may have made the reading. */
+    void observe(Reading reading, double callSeconds) {
+        // A reset in whole seconds may be a point in time, which was measured from now and not from then.
+        double rounding = Seconds.of(Math.max(0, reading.resetRoundingNanos()));
+        resetError = 0.001 + rounding + (rounding >= 0.5 ? callSeconds : 0);
         if (reading.limit() != limit) {
             limit = reading.limit();
             reference = null;
@@ -62,7 +71,7 @@ final class Refill {
             longestResetSeconds = Math.max(longestResetSeconds, Seconds.of(reading.resetNanos()));
             compareWithReference(reading);
             if (isFixedWindow()) {
-                windowSeconds = shortestUsualWindowOver(longestResetSeconds - resetError(reading));
+                windowSeconds = shortestUsualWindowOver(longestResetSeconds - resetError);
             } else {
                 fitUsualWindow(reading);
             }
@@ -74,26 +83,31 @@ final class Refill {
 
     private void compareWithReference(Reading reading) {
         if (reference == null) {
-            reference = reading;
+            refer(reading);
             return;
         }
         double used = (double) reference.remaining() - reading.remaining();
         double later = Seconds.of(reading.resetNanos() - reference.resetNanos());
         double usedError = 2.0 * reading.rounding() + 1;
-        double laterError = resetError(reading) + resetError(reference);
+        double laterError = resetError + referenceError;
         if (Math.abs(used) <= usedError || Math.abs(later) <= laterError) {
             return;
         }
         if (used * later < 0) {
             fixedVotes = Math.min(CONVICTION, fixedVotes + 1);
-            reference = reading;
+            refer(reading);
         } else if (Math.abs(used) > 20 * usedError && Math.abs(later) > 20 * laterError) {
             fixedVotes = Math.max(-CONVICTION, fixedVotes - 1);
-            reference = reading;
+            refer(reading);
             if (!isFixedWindow()) {
                 fitLine(reading, used / later);
             }
         }
+    }
+
+    private void refer(Reading reading) {
+        reference = reading;
+        referenceError = resetError;
     }
 
     /** For a bucket whose window is not a usual one, or whose capacity is not its limit. */
@@ -125,7 +139,7 @@ final class Refill {
         double reset = Seconds.of(reading.resetNanos());
         double untilFull = (limit - reading.remaining()) / limit * window;
         // Remaining is rounded down, so less may be missing than it shows.
-        double slack = resetError(reading) + TOLERANCE * reset + reading.rounding() / limit * window;
+        double slack = resetError + TOLERANCE * reset + reading.rounding() / limit * window;
         return reset <= untilFull + slack && reset >= Math.max(untilFull / 2, untilFull - window / limit) - slack;
     }
 
@@ -137,9 +151,5 @@ final class Refill {
             }
         }
         return shortest == Double.MAX_VALUE ? seconds : shortest;
-    }
-
-    private static double resetError(Reading reading) {
-        return Seconds.of(Math.max(0, reading.resetRoundingNanos())) + 0.001;
     }
 }

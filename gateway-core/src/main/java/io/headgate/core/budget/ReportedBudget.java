@@ -18,6 +18,9 @@ final class ReportedBudget implements Budget {
     /** Standard deviations of the level that are held back. */
     private static final double CAUTION = 2.5;
 
+    /** With this many times as much to spare as has moved since the last sample, doubt need not be worked out. */
+    private static final double FAR_FROM_EMPTY = 8;
+
     /** A filter with this many times the best one's noise has the timing wrong. */
     private static final double IMPLAUSIBLE = 2;
 
@@ -27,12 +30,15 @@ final class ReportedBudget implements Budget {
     /** After this long with no sample, the limit may have changed. */
     private static final long STALE_NANOS = Seconds.toNanos(600);
 
+    private static final long QUIET_NANOS = Seconds.toNanos(0.5);
+
     private static final long MIN_WAIT_NANOS = Seconds.toNanos(0.001);
 
     private final String name;
     private final Meter meter;
     private final Ledger ledger;
     private final Refill refill;
+    private final FrozenCounter frozenCounter = new FrozenCounter();
     private final LevelFilter[] filters = new LevelFilter[SAMPLINGS.length];
 
     /** The level if the budget had been full at the last sample; the filters do not know that refill stops there. */
@@ -41,6 +47,7 @@ final class ReportedBudget implements Budget {
     private LevelFilter best;
     private long sampledNanos = -MIN_SAMPLE_GAP_NANOS;
     private long limitSentNanos;
+    private double lastRemaining;
     private long windowStartNanos;
     private long windowEndNanos = Long.MAX_VALUE;
 
@@ -58,7 +65,7 @@ final class ReportedBudget implements Budget {
 
     static ReportedBudget first(Reading reading, ChargeRule rule, Debit debit, Ledger ledger, long now) {
         Refill refill = new Refill(reading.limit(), 60, false);
-        refill.observe(reading);
+        refill.observe(reading, Seconds.of(now - debit.sentNanos));
         double[] weights = Weights.of(reading.meter(), rule);
         ReportedBudget budget = new ReportedBudget(reading.budget(), reading.meter(), ledger, refill, weights, 0, now);
         for (int i = 0; i < SAMPLINGS.length; i++) {
@@ -66,6 +73,7 @@ final class ReportedBudget implements Budget {
         }
         budget.sampledNanos = now;
         budget.limitSentNanos = debit.sentNanos;
+        budget.lastRemaining = (double) (reading.remaining() - reading.rounding());
         return budget;
     }
 
@@ -85,13 +93,17 @@ final class ReportedBudget implements Budget {
 
     LearnedState.Reported saved(long now) {
         double level = level(now);
-        List<Double> weights =
-                IntStream.range(0, Tally.TERMS).mapToObj(best::weight).toList();
+        List<Double> weights = Arrays.stream(weights()).boxed().toList();
         return new LearnedState.Reported(
                 name, meter, (long) refill.limit(), refill.windowSeconds(), secondsWithoutRefill(now), level, weights);
     }
 
     void observe(Reading reading, Debit debit, long now) {
+        frozenCounter.observe(reading, debit, this, now);
+        if (isFrozen()) {
+            sampledNanos = now;
+            return;
+        }
         turnOver(now);
         boolean sameLimit = reading.limit() == refill.limit();
         boolean idle = sameLimit && now - sampledNanos < MIN_SAMPLE_GAP_NANOS && reading.remaining() > capacity() / 2;
@@ -100,9 +112,10 @@ final class ReportedBudget implements Budget {
         }
         sampledNanos = now;
         limitSentNanos = Math.max(limitSentNanos, debit.sentNanos);
+        lastRemaining = (double) (reading.remaining() - reading.rounding());
         boolean reshaped = reshape(reading, debit, now);
         for (int i = 0; i < filters.length; i++) {
-            apply(filters[i], SAMPLINGS[i].place(reading, debit, ledger, now), reshaped);
+            apply(filters[i], SAMPLINGS[i].place(reading, debit, ledger, now), debit, reshaped);
         }
         for (LevelFilter filter : filters) {
             best = filter.noise() < best.noise() ? filter : best;
@@ -110,18 +123,33 @@ final class ReportedBudget implements Budget {
         ceiling.set(Math.max(ceiling.level(now), capacity() - best.chargedSince(ledger.total())), now);
     }
 
-    private void apply(LevelFilter filter, Sample sample, boolean reshaped) {
+    private void apply(LevelFilter filter, Sample sample, Debit debit, boolean reshaped) {
         if (sample.nanos() < filter.anchorNanos()) {
             return;
         }
-        double uncharged =
-                filter.level(sample.total(), refillPerSecond(), sample.nanos()) + filter.chargedSince(sample.total());
-        boolean mayHaveFilled = !refill.isFixedWindow() && uncharged >= capacity();
-        if (reshaped || mayHaveFilled) {
-            filter.anchor(sample);
-        } else {
+        double predicted = filter.level(sample.total(), refillPerSecond(), sample.nanos());
+        double charged = filter.chargedSince(sample.total());
+        boolean mayHaveFilled = !refill.isFixedWindow()
+                && Math.min(predicted, sample.remaining() + 0.02 * capacity()) + charged >= capacity();
+        if (!reshaped && !mayHaveFilled) {
+            // No provider shows debt, so zero only says that the level is no higher.
+            if (sample.remaining() >= 1 || predicted > 0) {
+                filter.learn(sample, refillPerSecond());
+            }
+        } else if (!reshaped && sample.remaining() < capacity() && wasFullBefore(filter, debit)) {
+            filter.anchor(Sample.exact(debit.sentNanos, debit.totalBeforeSend(), capacity()));
             filter.learn(sample, refillPerSecond());
+        } else {
+            filter.anchor(sample);
         }
+    }
+
+    /** Under light traffic each call finds the budget full, and what is then missing is its own charge. */
+    private boolean wasFullBefore(LevelFilter filter, Debit debit) {
+        Tally before = debit.totalBeforeSend();
+        return !debit.retracted
+                && filter.callsSince(before) == 0
+                && filter.level(before, refillPerSecond(), debit.sentNanos) >= capacity();
     }
 
     /** Whether the reading changes the limit or how it refills. */
@@ -129,7 +157,7 @@ final class ReportedBudget implements Budget {
         double perSecond = refill.limitPerSecond();
         double capacity = capacity();
         boolean fixed = refill.isFixedWindow();
-        refill.observe(reading);
+        refill.observe(reading, Seconds.of(now - debit.sentNanos));
         if (!refill.isFixedWindow()) {
             windowEndNanos = Long.MAX_VALUE;
         } else if (reading.resetNanos() >= 0) {
@@ -162,14 +190,26 @@ final class ReportedBudget implements Budget {
         }
     }
 
-    /** The provider refused a call without saying what is left. */
-    void assumeEmpty(long now) {
-        anchorAll(Math.min(0, level(now)), now);
+    /** Takes in a 429, and says whether this budget was low enough to be the cause. */
+    boolean explainThrottle(Debit refused, long now) {
+        Estimate call = refused.estimate;
+        double charge = charge(call.atSend());
+        // The refusal may itself be the news that the cap is charged.
+        double mostCharged = Math.max(charge, meter == Meter.TOKENS ? call.input() + call.cap() : 0);
+        boolean hasOwnHeaders = limitSentNanos >= refused.sentNanos;
+        double level = hasOwnHeaders ? lastRemaining : level(now);
+        if (isFrozen() || level >= 1.25 * mostCharged + (hasOwnHeaders ? 0 : 3 * perSecond())) {
+            return false;
+        }
+        if (level(now) > charge) {
+            anchorAll(Math.min(level, charge) / 2, now);
+        }
+        return true;
     }
 
     private void anchorAll(double level, long nanos) {
         for (LevelFilter filter : filters) {
-            filter.anchor(new Sample(nanos, ledger.total(), level, 0, 0));
+            filter.anchor(Sample.exact(nanos, ledger.total(), level));
         }
     }
 
@@ -183,6 +223,18 @@ final class ReportedBudget implements Budget {
 
     boolean isStale(long now) {
         return now - sampledNanos > STALE_NANOS;
+    }
+
+    boolean isFrozen() {
+        return frozenCounter.isFrozen();
+    }
+
+    boolean isPerMinute() {
+        return refill.windowSeconds() == 60;
+    }
+
+    double[] weights() {
+        return IntStream.range(0, Tally.TERMS).mapToDouble(best::weight).toArray();
     }
 
     double limitPerSecond() {
@@ -205,8 +257,7 @@ final class ReportedBudget implements Budget {
             }
         }
         if (refill.isFixedWindow()) {
-            boolean untouched = best.anchorNanos() <= now && level(now) >= capacity();
-            return missing <= 0 || untouched ? now : windowEndNanos;
+            return missing <= 0 ? now : windowEndNanos;
         }
         long refilled = missing <= 0 ? now : now + MIN_WAIT_NANOS + Seconds.toNanos(missing / perSecond());
         return Math.max(refilled, ceiling.readyAt(needed, now));
@@ -214,12 +265,17 @@ final class ReportedBudget implements Budget {
 
     private double shortfall(LevelFilter filter, Estimate call, double needed, long now) {
         double spare = filter.level(ledger.total(), refillPerSecond(), now) - needed;
-        double sent = Math.abs(filter.chargedSince(ledger.total())) + needed + call.cap();
-        double refilled =
-                Math.max(0, refillPerSecond() - filter.othersPerSecond()) * Seconds.of(now - filter.anchorNanos());
-        // Doubt never outgrows refill, so every wait ends; and far from empty it need not be worked out.
-        double mostHeldBack = 8 * sent + refilled / 2;
-        if (spare >= mostHeldBack) {
+        // A full budget admits any call, however much is in doubt.
+        double mostHeldBack = capacity() - needed;
+        // Only a call brings a sample, so one goes on little more than the best guess when none is on its way.
+        if (ledger.sentNanos() <= limitSentNanos && now - sampledNanos > QUIET_NANOS) {
+            mostHeldBack = Math.min(mostHeldBack, filter.charge(call.atSend()) / 2);
+        }
+        double moved = Math.abs(filter.chargedSince(ledger.total()))
+                + needed
+                + call.cap()
+                + refillPerSecond() * Seconds.of(now - filter.anchorNanos());
+        if (spare >= Math.min(mostHeldBack, FAR_FROM_EMPTY * moved)) {
             return 0;
         }
         return Math.min(mostHeldBack, CAUTION * filter.doubt(ledger.total().plus(call.atSend()), now)) - spare;
@@ -263,7 +319,7 @@ final class ReportedBudget implements Budget {
 
     @Override
     public boolean neverFits(Estimate call, long now) {
-        return charge(call.atSend()) > refill.limit() && !isStale(now);
+        return charge(call.atSend()) > refill.limit() && refill.windowSeconds() >= 60 && !isStale(now);
     }
 
     @Override

@@ -9,11 +9,20 @@ enum Sampling {
     ON_REPLY;
 
     Sample place(Reading reading, Debit debit, Ledger ledger, long now) {
-        // Remaining is rounded down.
+        // Remaining is rounded down to a whole number, at the least.
         double remaining = reading.remaining() + 0.5;
-        boolean onArrival = this == ON_ARRIVAL || (this == ON_REPLY_UNLESS_STREAMED && debit.streamed);
-        return onArrival
-                ? new Sample(debit.sentNanos, debit.totalAtSend, remaining, reading.rounding(), debit.burst.calls() - 1)
-                : new Sample(now, ledger.total(), remaining, reading.rounding(), ledger.inTransit(now));
+        double halfStep = reading.rounding() + 0.35;
+        double rounding = halfStep * halfStep / 3;
+        // A refusal is answered on arrival.
+        if (this == ON_ARRIVAL || (this == ON_REPLY_UNLESS_STREAMED && debit.streamed) || debit.retracted) {
+            return new Sample(
+                    debit.sentNanos,
+                    debit.totalAtSend,
+                    remaining,
+                    rounding + debit.crowd.varianceFor(debit.estimate, reading.meter()));
+        }
+        // A whole reply comes after the provider has settled the call, and before we do.
+        Tally total = debit.streamed ? ledger.total() : ledger.total().plus(debit.estimate.likelySettlement());
+        return new Sample(now, total, remaining, rounding + ledger.crowd().varianceAt(now, reading.meter()));
     }
 }

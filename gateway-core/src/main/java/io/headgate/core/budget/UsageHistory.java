@@ -6,8 +6,11 @@ import io.headgate.core.provider.Api;
 
 /** How one client's calls to one model have turned out of late. The scheduler's lock owns it. */
 public final class UsageHistory {
-    /** A typical chat answer, for a first call that sets no cap. */
+    /** A typical chat answer, for a first call. */
     private static final double FIRST_OUTPUT_TOKENS = 256;
+
+    /** No model writes more, and a larger figure would cost the ledger's running totals their precision. */
+    private static final long LARGEST_CAP = 10_000_000;
 
     private static final int MEMORY_CALLS = 32;
 
@@ -24,12 +27,20 @@ public final class UsageHistory {
         if (metering == Api.Metering.REQUEST || metering == Api.Metering.NONE) {
             return Estimate.REQUEST_ONLY;
         }
-        double output = metering == Api.Metering.GENERATION ? expectedOutput(size.outputCap()) : 0;
-        double cap = size.outputCap() == CallSize.NO_CAP ? output : size.outputCap();
+        boolean capped = size.outputCap() != CallSize.NO_CAP;
+        double cap = metering == Api.Metering.INPUT
+                ? 0
+                : capped ? (double) Math.min(size.outputCap(), LARGEST_CAP) : outputTokens;
+        double output = Math.min(cap, outputTokens);
+
         // Only chat calls have been seen to get their tool definitions for nothing.
         double tools = api == Api.CHAT ? size.toolTokens() : 0;
         double recount = size.promptTokens() * (recountRatio() - 1);
-        return new Estimate(Tally.atSend(size.promptTokens() - tools, tools, cap, recount), output, true);
+        return new Estimate(
+                Tally.atSend(size.promptTokens() - tools, tools, cap, recount),
+                output,
+                calls == 0 ? cap : output,
+                true);
     }
 
     /** Takes in a call that ran to its end. */
@@ -40,13 +51,6 @@ public final class UsageHistory {
             estimatedInput += (size.promptTokens() - estimatedInput) / calls;
             reportedInput += (usage.inputTokens() - reportedInput) / calls;
         }
-    }
-
-    private double expectedOutput(long cap) {
-        if (cap == CallSize.NO_CAP) {
-            return outputTokens;
-        }
-        return calls == 0 ? cap : Math.min((double) cap, outputTokens);
     }
 
     private double recountRatio() {

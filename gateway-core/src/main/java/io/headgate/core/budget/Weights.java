@@ -38,11 +38,13 @@ final class Weights {
         if (meter == Meter.REQUESTS) {
             return 0;
         }
+        boolean countsInput = meter != Meter.OUTPUT_TOKENS;
         return switch (term) {
             case Tally.CALLS -> 30;
-            case Tally.PROMPT -> meter == Meter.OUTPUT_TOKENS ? 0 : 0.2;
-            case Tally.TOOLS, Tally.RECOUNT, Tally.CACHED -> meter == Meter.OUTPUT_TOKENS ? 0 : 0.4;
-            default -> meter == Meter.INPUT_TOKENS && term != Tally.CAP ? 0 : 0.4;
+            case Tally.PROMPT -> countsInput ? 0.2 : 0;
+            case Tally.TOOLS, Tally.RECOUNT, Tally.CACHED -> countsInput ? 0.4 : 0;
+            // Providers that split their budgets also document them; the rules for a combined one are guesswork.
+            default -> meter == Meter.TOKENS ? 0.55 : 0.15;
         };
     }
 }

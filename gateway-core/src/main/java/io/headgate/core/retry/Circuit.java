@@ -95,7 +95,7 @@ public final class Circuit {
     /** The provider answered as a working one does. A call from before the outage proves nothing. */
     public void succeeded(long grantedNanos, long now) {
         failingShare -= failingShare / MEMORY_CALLS;
-        recovery.accepted();
+        recovery.accepted(now);
         if (state != State.CLOSED && grantedNanos > changedNanos) {
             close(now);
         }
@@ -159,6 +159,6 @@ public final class Circuit {
         changedNanos = now;
         probing = false;
         failingShare = 0;
-        recovery.restart(0.25);
+        recovery.start(0.25);
     }
 }
