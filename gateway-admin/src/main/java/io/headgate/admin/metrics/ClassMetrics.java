@@ -77,7 +77,7 @@ public final class ClassMetrics {
                 && (call.ending() == CallRecord.Ending.REFUSED || call.ending() == CallRecord.Ending.FAILED)) {
             refusals.get(reason).increment();
         }
-        if (call.waitCause() != WaitCause.NONE) {
+        if (call.waitNanos() > 0 && call.waitCause() != WaitCause.NONE) {
             waits.get(call.waitCause().label()).increment();
         }
         if (call.degradedTo() != null) {
