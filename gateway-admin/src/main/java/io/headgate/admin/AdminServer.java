@@ -47,6 +47,10 @@ public final class AdminServer implements AutoCloseable {
             ListenerConfig listener, @Nullable SslContext tls, GatewayControl gateway, Monitoring monitoring) {
         Router router = new Router(monitoring.api(loop, blocking).routes(), new AdminAccess(gateway, listener));
         Connections connections = new Connections();
+        HttpDecoderConfig decoding = new HttpDecoderConfig()
+                .setMaxHeaderSize(MAX_HEADER_BYTES)
+                .setHeadersFactory(new FewHeaders())
+                .setTrailersFactory(new FewHeaders());
         ChannelFuture bound = new ServerBootstrap()
                 .group(loop)
                 .channel(NioServerSocketChannel.class)
@@ -58,7 +62,7 @@ public final class AdminServer implements AutoCloseable {
                         }
                         channel.pipeline()
                                 .addLast(
-                                        new HttpServerCodec(new HttpDecoderConfig().setMaxHeaderSize(MAX_HEADER_BYTES)),
+                                        new HttpServerCodec(decoding),
                                         new HttpObjectAggregator(MAX_BODY_BYTES, true),
                                         new AdminConnection(router, connections));
                     }

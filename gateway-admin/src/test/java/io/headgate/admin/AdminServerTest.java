@@ -115,6 +115,12 @@ class AdminServerTest {
     }
 
     @Test
+    void tooManyHeadersAreRefusedBeforeTheyEnd() throws IOException {
+        assertThat(admin.exchange("GET /healthz HTTP/1.1\r\n" + "a:b\r\n".repeat(2 * FewHeaders.MAX)))
+                .contains(" 400 ", "too large");
+    }
+
+    @Test
     void idleConnectionsMakeWayForAHealthCheck() throws IOException {
         List<Socket> idle = new ArrayList<>();
         try {
