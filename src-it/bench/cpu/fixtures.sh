@@ -64,7 +64,7 @@ write_replies() {
   stream chat "$chunk"',"choices":[{"index":0,"delta":{"role":"assistant","content":""},"finish_reason":null}],"usage":null}\n\n' \
     "$chunk"',"choices":[{"index":0,"delta":{"content":" word"},"finish_reason":null}],"usage":null}\n\n' \
     "$chunk"',"choices":[],'"$chat_usage"'}\n\ndata: [DONE]\n\n'
-  stream responses "$(event response.created '"response":{"id":"resp_1","status":"in_progress"}')" \
+  stream responses "$(event response.created '"response":{"id":"resp_1","status":"in_progress"}')$(event response.content_part.added '"content_index":0')" \
     "$(event response.output_text.delta '"sequence_number":7,"item_id":"msg_68af1c2b9d4e8190a3b5c7d9e1f30245","output_index":0,"content_index":0,"delta":" word"')" \
     "$(event response.completed "\"response\":${response//\$request_id/1}")"
   stream messages "$(event message_start "\"message\":{\"id\":\"msg_1\",$usage}")" \

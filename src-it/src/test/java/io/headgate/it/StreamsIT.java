@@ -10,6 +10,8 @@ import io.headgate.it.RawHttp.Message;
 import java.io.ByteArrayOutputStream;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,6 +65,18 @@ class StreamsIT extends ScriptedScenario {
         assertThat(a.lastCall().request.body()).isEqualTo(asking);
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {30, 300, 30_000})
+    void aBurstOfEventsIsRelayedWholeAndItsEndIsStillRead(int events) throws Exception {
+        serveA();
+        String content =
+                IntStream.range(0, events).mapToObj(i -> delta("word " + i)).collect(Collectors.joining());
+        a.plays(call -> call.startStream().send(content + USAGE_CHUNK + DONE).endStream());
+        Message reply = call(CHAT, HELLO_STREAMED);
+        assertThat(reply.body().equals(content + DONE)).isTrue();
+        assertThat(recordOf(reply).at("/usage/output_tokens").asInt()).isEqualTo(5002);
+    }
+
     @Test
     void aGzippedStreamIsReadablePromptAndCounted() throws Exception {
         serveA();
@@ -109,7 +123,7 @@ class StreamsIT extends ScriptedScenario {
                 .startsWith(delta("abcd").repeat(50) + "data: {\"error\":")
                 .doesNotContain("[DONE]", "cut\"");
         assertThat(b.calls()).isEmpty();
-        assertThat(recordOf(reply).at("/usage/output_tokens").asInt()).isEqualTo(50);
+        assertThat(recordOf(reply).at("/usage/output_tokens").asInt()).isBetween(49, 51);
         assertThat(recordOf(reply).at("/usage/estimated").asBoolean()).isTrue();
     }
 

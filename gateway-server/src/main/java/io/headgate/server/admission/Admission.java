@@ -87,11 +87,17 @@ public final class Admission {
     public <T> T call(Step<T> step) {
         List<Decision> decisions = new ArrayList<>(1);
         acquire();
+        long now = System.nanoTime() - originNanos;
         try {
-            long now = System.nanoTime() - originNanos;
-            T result = step.run(scheduler, now, decisions);
+            return step.run(scheduler, now, decisions);
+        } finally {
+            release(now, decisions);
+        }
+    }
+
+    private void release(long now, List<Decision> decisions) {
+        try {
             armTimer(now);
-            return result;
         } finally {
             lock.unlock();
             for (Decision decision : decisions) {

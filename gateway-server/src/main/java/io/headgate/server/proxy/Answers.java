@@ -26,7 +26,7 @@ final class Answers {
 
     private Answers() {}
 
-    static void refuse(Decision.Refused refused, @Nullable ProviderError lastError, ClientReply reply) {
+    static void refuse(Decision.Refused refused, Intake intake, @Nullable ProviderError lastError, ClientReply reply) {
         RefusalReason reason = refused.reason();
         if (lastError != null && !SUPERSEDE_ERRORS.contains(reason)) {
             // An SDK's own retries would multiply the gateway's.
@@ -38,10 +38,28 @@ final class Answers {
         long retryAfterNanos = status == 503 && refused.retryAfterNanos() < 0
                 ? Refusal.jitteredHintNanos()
                 : refused.retryAfterNanos();
-        Refusal refusal = new Refusal(status, reason.label(), refused.detail(), retryAfterNanos);
+        Refusal refusal = new Refusal(
+                status,
+                reason.label(),
+                reason == RefusalReason.UNKNOWN_MODEL ? whyUnserved(reply.trail.model, intake) : refused.detail(),
+                retryAfterNanos);
         HttpHeaders headers = ErrorShapes.headers(refusal);
         ErrorShapes.setQuota(headers, refused.quota(), reply.dialect());
         reply.fail(refusal, headers, Ending.REFUSED);
+    }
+
+    /** A typo and a provider that lacks the API are the commonest first mistakes, and need different fixes. */
+    private static String whyUnserved(String model, Intake intake) {
+        String path = "/v1" + intake.route().path();
+        if (model.isEmpty()) {
+            return "No channel serves " + path + ".";
+        }
+        return intake.settings().config().policy().channels().stream()
+                .filter(channel -> channel.models().contains(model))
+                .findFirst()
+                .map(channel -> "Channel '" + channel.name() + "' takes " + Refusal.quote(model)
+                        + ", but its provider (" + channel.profile().name() + ") does not serve " + path + ".")
+                .orElse("No channel serves " + Refusal.quote(model) + ". GET /v1/models lists the models.");
     }
 
     private static int status(RefusalReason reason) {

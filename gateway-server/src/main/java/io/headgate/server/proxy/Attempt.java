@@ -41,6 +41,7 @@ final class Attempt implements ResponseListener {
     final Destination destination;
     final ClientReply reply;
     final Timeouts timeouts;
+    final ReplyAllowance allowance;
     private final ProxyServices services;
     private final Exchange exchange;
     private final Decision.Granted grant;
@@ -60,6 +61,7 @@ final class Attempt implements ResponseListener {
         this.reply = reply;
         destination = services.settings().get().destinations().of(grant.channel());
         timeouts = grant.channel().endpoint().timeouts();
+        allowance = new ReplyAllowance(services.replyMemory());
         startNanos = reply.trail.elapsedNanos();
     }
 
@@ -240,6 +242,11 @@ final class Attempt implements ResponseListener {
         settle(new Outcome.Broken(failure, usage), usage, failure.kind());
     }
 
+    /** Ends the call for a reason of the gateway's own, which does not count against the channel. */
+    void interrupt(Refusal refusal) {
+        exchange.interrupt(refusal);
+    }
+
     void cancel() {
         if (sent) {
             Usage usage = relay == null ? promptOnly() : relay.usageSoFar();
@@ -266,6 +273,7 @@ final class Attempt implements ResponseListener {
         if (relay != null) {
             relay.release();
         }
+        allowance.hold(0);
         services.admission().finish(grant.ticket(), outcome);
         ChannelConfig channel = grant.channel();
         AttemptRecord record = new AttemptRecord(

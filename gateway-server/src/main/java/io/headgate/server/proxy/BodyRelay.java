@@ -57,7 +57,7 @@ final class BodyRelay implements Relay {
     @Override
     public void content(ByteBuf content) {
         totalBytes += content.readableBytes();
-        if (!committed && json && totalBytes <= MAX_HELD_BYTES) {
+        if (!committed && json && totalBytes <= MAX_HELD_BYTES && attempt.allowance.hold((int) totalBytes)) {
             hold(content, content.readableBytes());
             return;
         }
@@ -68,13 +68,16 @@ final class BodyRelay implements Relay {
         attempt.expireIn(attempt.timeouts.idle());
         if (json) {
             hold(content, Math.min(content.readableBytes(), TAIL_BYTES));
-            held.skipBytes(Math.max(0, held.readableBytes() - TAIL_BYTES)).discardReadBytes();
+            held.skipBytes(Math.max(0, held.readableBytes() - TAIL_BYTES))
+                    .discardReadBytes()
+                    .capacity(2 * TAIL_BYTES);
+            attempt.allowance.hold(0);
         }
     }
 
     private void hold(ByteBuf content, int lastBytes) {
         if (held.capacity() == 0) {
-            held = content.alloc().heapBuffer((int) Math.max(lastBytes, Math.min(declaredLength(), MAX_HELD_BYTES)));
+            held = content.alloc().heapBuffer(lastBytes);
         }
         held.writeBytes(content, content.writerIndex() - lastBytes, lastBytes);
     }

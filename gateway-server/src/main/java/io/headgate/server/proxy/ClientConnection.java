@@ -33,6 +33,9 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     private static final long HEAD_TIMEOUT_NANOS = SECONDS.toNanos(30);
     private static final long STALL_TIMEOUT_NANOS = SECONDS.toNanos(60);
 
+    /** 8 KB a second, after the first minute. A trickle could otherwise hold the body budget for ever. */
+    private static final long SLOWEST_UPLOAD_NANOS_PER_BYTE = SECONDS.toNanos(1) / 8192;
+
     /** Longer than load balancers keep their side (up to ten minutes), so that they never send into a close. */
     private static final long IDLE_TIMEOUT_NANOS = SECONDS.toNanos(620);
 
@@ -50,6 +53,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     private final Deadline writeDeadline;
     private @Nullable ClientReply reply;
     private @Nullable Exchange exchange;
+    private long uploadDueNanos;
     private boolean readingBody;
     private boolean bodyDiscardable;
     private boolean lastRequest;
@@ -113,6 +117,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         reply = started;
         busy = true;
         readingBody = true;
+        uploadDueNanos = STALL_TIMEOUT_NANOS;
         if (malformed != null) {
             stopReading();
             started.refuse(malformed);
@@ -142,15 +147,17 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
                 awaitNextRequest();
             }
         } else if (reply != null) {
-            readDeadline.expireIn(STALL_TIMEOUT_NANOS);
+            uploadDueNanos += content.content().readableBytes() * SLOWEST_UPLOAD_NANOS_PER_BYTE;
+            readDeadline.expireIn(Math.min(STALL_TIMEOUT_NANOS, uploadDueNanos - reply.trail.elapsedNanos()));
         }
         if (exchange != null) {
-            exchange.receive(content.content(), !readingBody);
+            Exchange receiving = exchange;
+            receiving.guard(() -> receiving.receive(content.content(), !readingBody));
         }
     }
 
     private void readTimedOut() {
-        failRequest(Refusal.permanent(408, "body_timeout", "The request body stopped arriving."));
+        failRequest(Refusal.permanent(408, "body_timeout", "The request body stopped arriving, or came too slowly."));
     }
 
     private void failRequest(Refusal refusal) {

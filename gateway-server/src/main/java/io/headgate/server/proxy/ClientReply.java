@@ -1,5 +1,6 @@
 package io.headgate.server.proxy;
 
+import io.headgate.sim.trace.Recording;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNullElse;
 
@@ -15,6 +16,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelOption;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
@@ -137,6 +139,9 @@ final class ClientReply {
             head.header(OwnHeaders.PROVIDER_REQUEST_ID, providerRequestId);
         }
         trail.writeHeaders(head);
+        if (dialect == Dialect.ANTHROPIC && !headers.contains(OwnHeaders.ANTHROPIC_REQUEST_ID)) {
+            head.header(OwnHeaders.ANTHROPIC_REQUEST_ID, trail.requestId);
+        }
         if (corsOrigin != null) {
             Cors.allow(corsOrigin, head);
         }
@@ -257,6 +262,10 @@ final class ClientReply {
     /** Closes the connection without ending the body, so that no client can take what it got for a whole answer. */
     void abort(Ending ending) {
         record(ending);
+        if (!canChunk && !eventStream && channel.isActive()) {
+            // On HTTP/1.0 an orderly close ends the body, so only a reset can say that it is not whole.
+            channel.config().setOption(ChannelOption.SO_LINGER, 0);
+        }
         connection.finishReply(takeUnsent(), true);
     }
 

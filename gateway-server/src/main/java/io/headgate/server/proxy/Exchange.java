@@ -176,7 +176,7 @@ final class Exchange {
     private void deliver(Decision decision) {
         if (loop.inEventLoop() && submitting) {
             submitting = false;
-            decided(decision);
+            guard(() -> decided(decision));
         } else {
             post(() -> decided(decision));
         }
@@ -196,7 +196,7 @@ final class Exchange {
             attempt.start();
         } else {
             ended();
-            Answers.refuse((Decision.Refused) decision, lastError, reply);
+            Answers.refuse((Decision.Refused) decision, intake, lastError, reply);
         }
     }
 

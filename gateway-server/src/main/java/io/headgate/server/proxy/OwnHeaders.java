@@ -6,6 +6,7 @@ import io.netty.util.AsciiString;
 final class OwnHeaders {
     static final AsciiString REQUEST_ID = AsciiString.cached("x-request-id");
     static final AsciiString PROVIDER_REQUEST_ID = AsciiString.cached("x-provider-request-id");
+    static final AsciiString ANTHROPIC_REQUEST_ID = AsciiString.cached("request-id");
     static final AsciiString CHANNEL = AsciiString.cached("x-headgate-channel");
     static final AsciiString QUEUE_MS = AsciiString.cached("x-headgate-queue-ms");
     static final AsciiString ATTEMPTS = AsciiString.cached("x-headgate-attempts");

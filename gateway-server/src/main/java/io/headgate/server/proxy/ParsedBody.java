@@ -30,7 +30,7 @@ record ParsedBody(BodyBuffer buffer, Inspection inspection, String digest) {
             digest.update((intake.request().uri() + " ").getBytes(UTF_8));
             inspection.digest(buffer.bytes(), digest);
             return new ParsedBody(buffer, inspection, HexFormat.of().formatHex(digest.digest()));
-        } catch (RefusedException | RuntimeException e) {
+        } catch (RefusedException | RuntimeException | Error e) {
             buffer.release();
             throw e;
         }

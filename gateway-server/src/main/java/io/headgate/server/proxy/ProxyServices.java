@@ -11,6 +11,7 @@ import java.util.function.Supplier;
 /**
  * What all calls share.
  *
+ * @param replyMemory for the heap that replies take while they are held
  * @param inspectors threads for bodies that would hold an event loop too long
  */
 public record ProxyServices(
@@ -18,7 +19,31 @@ public record ProxyServices(
         Admission admission,
         ConnectionPools pools,
         MemoryBudget bodyMemory,
+        MemoryBudget replyMemory,
         StateOwners owners,
         IdempotentCalls idempotentCalls,
         Executor inspectors,
-        CallObserver observer) {}
+        CallObserver observer) {
+
+    /** An event is copied a few times while it is read, so replies get only an eighth of the heap. */
+    public ProxyServices(
+            Supplier<Settings> settings,
+            Admission admission,
+            ConnectionPools pools,
+            MemoryBudget bodyMemory,
+            StateOwners owners,
+            IdempotentCalls idempotentCalls,
+            Executor inspectors,
+            CallObserver observer) {
+        this(
+                settings,
+                admission,
+                pools,
+                bodyMemory,
+                new MemoryBudget(Runtime.getRuntime().maxMemory() / 8),
+                owners,
+                idempotentCalls,
+                inspectors,
+                observer);
+    }
+}

@@ -1,7 +1,7 @@
 package io.headgate.server.proxy;
 
 import io.headgate.server.request.Refusal;
-import io.netty.handler.codec.http.HttpDecoderConfig;
+import io.headgate.server.wire.HeaderLimits;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMessage;
@@ -10,28 +10,33 @@ import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
+import io.netty.util.AsciiString;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Netty's request decoder, with the gateway's limits, and refusing framing that two parsers could read differently. */
 final class RequestDecoder extends HttpRequestDecoder {
     static final int MAX_LINE_BYTES = 16 << 10;
-    static final int MAX_HEADER_BYTES = 64 << 10;
 
+    private final HeaderLimits limits = new HeaderLimits();
     private final Runnable requestStarted;
 
     RequestDecoder(Runnable requestStarted) {
-        super(new HttpDecoderConfig()
-                .setMaxInitialLineLength(MAX_LINE_BYTES)
-                .setMaxHeaderSize(MAX_HEADER_BYTES)
-                .setMaxChunkSize(Integer.MAX_VALUE));
+        super(HeaderLimits.decoderConfig().setMaxInitialLineLength(MAX_LINE_BYTES));
         this.requestStarted = requestStarted;
     }
 
     @Override
     protected HttpMessage createMessage(String[] initialLine) throws Exception {
         requestStarted.run();
+        limits.messageStarted();
         return super.createMessage(initialLine);
+    }
+
+    @Override
+    protected AsciiString splitHeaderName(byte[] line, int start, int length) {
+        limits.headerStarted();
+        return super.splitHeaderName(line, start, length);
     }
 
     @Override
@@ -67,7 +72,10 @@ final class RequestDecoder extends HttpRequestDecoder {
         }
         if (failure instanceof TooLongHttpHeaderException) {
             return Refusal.permanent(
-                    431, "headers_too_large", "The headers are larger than " + MAX_HEADER_BYTES + " bytes.");
+                    431,
+                    "headers_too_large",
+                    "There are more than " + HeaderLimits.MAX_COUNT + " headers, or more than " + HeaderLimits.MAX_BYTES
+                            + " bytes of them.");
         }
         // Netty's message can quote a header's value, which might be a key.
         return Refusal.badRequest("The request is not valid HTTP: its first line, a header or its framing"

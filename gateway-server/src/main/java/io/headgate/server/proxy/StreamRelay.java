@@ -8,6 +8,7 @@ import io.headgate.core.call.Usage;
 import io.headgate.core.provider.Failure;
 import io.headgate.server.reply.EventScanner;
 import io.headgate.server.reply.StreamReader;
+import io.headgate.server.request.Refusal;
 import io.headgate.server.wire.Bytes;
 import io.headgate.server.wire.Json;
 import io.netty.buffer.ByteBuf;
@@ -23,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 final class StreamRelay implements Relay, EventScanner.Sink {
     /** An event can carry a whole image, or a whole response again. */
     static final int MAX_EVENT_BYTES = 32 << 20;
+
+    /** Of each end of a read. It is enough for the opening events, and for those that close a stream. */
+    private static final int ALWAYS_READ_BYTES = 1 << 10;
 
     private static final int MAX_HELD_BYTES = 1 << 20;
 
@@ -63,19 +67,49 @@ final class StreamRelay implements Relay, EventScanner.Sink {
 
     @Override
     public void content(ByteBuf content) {
+        int at = content.readerIndex();
+        int end = content.writerIndex();
+        if (end - at > 4 * ALWAYS_READ_BYTES) {
+            at = scan(content, at, at + ALWAYS_READ_BYTES);
+            at = skip(content, at, end - ALWAYS_READ_BYTES);
+        }
+        scan(content, at, end);
+        if (!attempt.isSettled()
+                && !attempt.allowance.hold(scanner.unfinishedBytes() + (held == null ? 0 : held.size()))) {
+            attempt.interrupt(Refusal.busy("memory_full", "The gateway holds as many large events as it may."));
+        }
+    }
+
+    private int scan(ByteBuf content, int from, int to) {
         byte[] window = Bytes.scratch();
-        for (int at = content.readerIndex(); at < content.writerIndex() && !attempt.isSettled(); ) {
-            if (held == null) {
-                reply.expect(content.writerIndex() - at);
-            }
-            int count = Math.min(window.length, content.writerIndex() - at);
+        if (held == null && !attempt.isSettled()) {
+            reply.expect(to - from);
+        }
+        for (int at = from; at < to && !attempt.isSettled(); at += window.length) {
+            int count = Math.min(window.length, to - at);
             content.getBytes(at, window, 0, count);
-            at += count;
             if (!scanner.feed(window, count)) {
                 cutOff(ProviderError.of(
                         Failure.Kind.SERVER_ERROR, "it sent an event larger than " + MAX_EVENT_BYTES + " bytes."));
             }
         }
+        return to;
+    }
+
+    /** Relays the whole events in the middle of a burst without reading them. Returns where reading goes on. */
+    private int skip(ByteBuf content, int from, int to) {
+        boolean flowing = held == null && reported == null && !reader.ended() && !attempt.isSettled();
+        int boundary = flowing && reader.maySkip() ? EventScanner.lastBoundary(content, from, to) : -1;
+        if (boundary < 0) {
+            return from;
+        }
+        byte[] begun = scanner.reset();
+        reply.expect(begun.length + content.writerIndex() - from);
+        reply.append(begun);
+        reply.append(content.slice(from, boundary - from));
+        reader.skipped(begun.length + boundary - from);
+        progressed = true;
+        return boundary;
     }
 
     @Override

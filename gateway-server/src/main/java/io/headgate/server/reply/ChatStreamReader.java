@@ -4,22 +4,24 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.core.provider.Api;
 import io.headgate.server.wire.Bytes;
 import io.headgate.server.wire.Json;
+import io.headgate.server.wire.JsonKeys;
 
 /** Chat and legacy completion streams: unnamed chunks, then {@code [DONE]}. */
 final class ChatStreamReader extends StreamReader {
     private static final byte[] DONE = Bytes.ascii("[DONE]");
-    private static final byte[] ERROR_FIRST = Bytes.ascii("{\"error\"");
     private static final byte[] DELTA = Bytes.ascii("\"delta\"");
-    private static final byte[] NO_FIELDS = Bytes.ascii("{}");
-    private static final byte[] NO_TEXT = Bytes.ascii("{\"content\":\"\"}");
+    private static final byte[] ERROR = Bytes.ascii("\"error\"");
+    private static final byte[] ROLE = Bytes.ascii("\"role\"");
+    private static final byte[] CHOICES = Bytes.ascii("\"choices\"");
     private static final int MAX_KEPT_CHUNK_BYTES = 4 << 10;
 
-    private boolean finished;
+    private final boolean legacy;
     private byte[] lastChunk = new byte[0];
     private int lastChunkBytes;
 
     ChatStreamReader(Api api) {
         super(api);
+        legacy = api == Api.COMPLETIONS;
     }
 
     @Override
@@ -27,55 +29,73 @@ final class ChatStreamReader extends StreamReader {
         if (Bytes.startsWith(bytes, data, end, DONE)) {
             return Kind.END;
         }
-        if (!sawDelta() || Bytes.startsWith(bytes, data, end, ERROR_FIRST)) {
-            return parse(bytes, start, end);
-        }
-        boolean empty = false;
+        boolean hasChoice = false;
+        boolean hasUsage = false;
+        int text = -1;
         for (int brace = data + 1; (brace = Bytes.indexOf(bytes, brace, end, '{')) >= 0; brace++) {
             int keyEnd = JsonKeys.keyEnd(bytes, data, brace);
-            if (JsonKeys.isKey(bytes, data, keyEnd, DELTA)) {
-                empty = Bytes.startsWith(bytes, brace, end, NO_FIELDS) || Bytes.startsWith(bytes, brace, end, NO_TEXT);
-            } else if (JsonKeys.isKey(bytes, data, keyEnd, JsonKeys.USAGE)
-                    || JsonKeys.isKey(bytes, data, keyEnd, JsonKeys.ERROR)) {
-                return parse(bytes, start, end);
+            if (legacy ? isFirstChoice(bytes, data, brace) : JsonKeys.isKey(bytes, data, keyEnd, DELTA)) {
+                hasChoice = true;
+                text = Math.max(text, firstText(bytes, brace, end));
+            } else if (JsonKeys.isKey(bytes, data, keyEnd, ERROR)) {
+                return Kind.ERROR;
+            } else {
+                hasUsage |= JsonKeys.isKey(bytes, data, keyEnd, UsageTally.KEY);
             }
+        }
+        if (hasUsage) {
+            byte[] json = EventFields.data(bytes, start, end);
+            hasUsage = tally.readLast(json, 0, json.length);
+        }
+        if (!hasChoice) {
+            return readOddChunk(bytes, start, end, hasUsage);
         }
         keepAsLast(bytes, start, end);
-        if (empty) {
-            return Kind.FILLER;
-        }
-        countDelta(end - start);
-        return Kind.CONTENT;
-    }
-
-    private Kind parse(byte[] bytes, int start, int end) {
-        byte[] data = EventFields.data(bytes, start, end);
-        JsonNode chunk = Json.tree(data);
-        if (chunk.hasNonNull("error") || chunk.path("object").asText("").equals("error")) {
-            return Kind.ERROR;
-        }
-        boolean hasUsage = tally.readLast(data, 0, data.length);
-        JsonNode choices = chunk.path("choices");
-        if (choices.isEmpty()) {
-            if (hasUsage) {
-                return Kind.USAGE_ONLY;
-            }
-            return choices.isArray() || data.length == 0 ? Kind.FILLER : Kind.CONTENT;
-        }
-        finished |= finishes(chunk);
-        int textLength = 0;
-        for (JsonNode choice : choices) {
-            textLength += textLength(choice.path("delta")) + textLength(choice.path("text"));
-        }
-        if (textLength <= 0) {
+        if (text < 0) {
             return Kind.FILLER;
         }
         if (sawDelta()) {
             countDelta(end - start);
         } else {
-            countFirstDelta(end - start, textLength);
+            countFirstDelta(end - start, Math.max(0, Bytes.indexOf(bytes, text, end, '"') - text));
         }
         return Kind.CONTENT;
+    }
+
+    private static boolean isFirstChoice(byte[] bytes, int data, int brace) {
+        return bytes[brace - 1] == '[' && JsonKeys.isKey(bytes, data, JsonKeys.keyEnd(bytes, data, brace - 1), CHOICES);
+    }
+
+    /** Where the first text in a delta starts, whatever its field is called, or -1. A role is no text. */
+    private static int firstText(byte[] bytes, int brace, int end) {
+        for (int at = brace; at + 1 < end && bytes[at] != '}'; at++) {
+            if (bytes[at] == '"' && bytes[at + 1] != '"') {
+                int keyEnd = JsonKeys.keyEnd(bytes, brace, at);
+                if (keyEnd > brace && !JsonKeys.isKey(bytes, brace, keyEnd, ROLE)) {
+                    return at + 1;
+                }
+            }
+        }
+        return -1;
+    }
+
+    private Kind readOddChunk(byte[] bytes, int start, int end, boolean hasUsage) {
+        byte[] data = EventFields.data(bytes, start, end);
+        JsonNode chunk = Json.tree(data);
+        if (chunk.hasNonNull("error")
+                || chunk.path("object").asText("").equals("error")
+                || EventFields.isNamedError(bytes, start, end)) {
+            return Kind.ERROR;
+        }
+        JsonNode choices = chunk.path("choices");
+        if (!choices.isEmpty()) {
+            keepAsLast(bytes, start, end);
+            return Kind.CONTENT;
+        }
+        if (hasUsage) {
+            return Kind.USAGE_ONLY;
+        }
+        return choices.isArray() || data.length == 0 ? Kind.FILLER : Kind.CONTENT;
     }
 
     /** A copy is far cheaper than looking for a finish reason in every chunk. */
@@ -87,18 +107,14 @@ final class ChatStreamReader extends StreamReader {
         System.arraycopy(bytes, start, lastChunk, 0, lastChunkBytes);
     }
 
-    private static boolean finishes(JsonNode chunk) {
-        for (JsonNode choice : chunk.path("choices")) {
-            if (!choice.path("finish_reason").asText("").isEmpty()) {
-                return true;
-            }
-        }
-        return false;
-    }
-
     /** Some compatible servers never send {@code [DONE]}; a finish reason shows that their answer is whole. */
     @Override
     public boolean wholeAtCleanEnd() {
-        return ended() || finished || finishes(Json.tree(EventFields.data(lastChunk, 0, lastChunkBytes)));
+        return ended()
+                || Json.tree(EventFields.data(lastChunk, 0, lastChunkBytes))
+                        .path("choices")
+                        .valueStream()
+                        .anyMatch(choice ->
+                                !choice.path("finish_reason").asText("").isEmpty());
     }
 }

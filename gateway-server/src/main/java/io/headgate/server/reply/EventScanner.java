@@ -1,6 +1,7 @@
 package io.headgate.server.reply;
 
 import io.headgate.server.wire.Bytes;
+import io.netty.buffer.ByteBuf;
 import java.util.Arrays;
 
 /** Splits a server-sent event stream into whole events, wherever its chunks happen to end. Not thread-safe. */
@@ -45,6 +46,28 @@ public final class EventScanner {
     /** What has arrived of an event that is not finished. */
     public byte[] unfinished() {
         return Arrays.copyOf(partial, partialBytes);
+    }
+
+    public int unfinishedBytes() {
+        return partialBytes;
+    }
+
+    /** Starts afresh at an event's boundary, and returns what was unfinished. */
+    public byte[] reset() {
+        byte[] rest = unfinished();
+        partial = NOTHING;
+        partialBytes = 0;
+        return rest;
+    }
+
+    /** The end of the last event that closes within the range, or -1. The caller still owns {@code bytes}. */
+    public static int lastBoundary(ByteBuf bytes, int from, int to) {
+        for (int at = to; (at = bytes.indexOf(at, from, (byte) '\n')) >= from + 2; ) {
+            if (bytes.getByte(bytes.getByte(at - 1) == '\r' ? at - 2 : at - 1) == '\n') {
+                return at + 1;
+            }
+        }
+        return -1;
     }
 
     /** The first event starts at 0. Returns where the unfinished rest starts. */

@@ -1,7 +1,6 @@
 package io.headgate.server.reply;
 
 import io.headgate.core.provider.Api;
-import io.headgate.server.wire.Bytes;
 
 /** Audio, image and other streams, whose terminal events differ by provider. The end of the response is their end. */
 final class PlainStreamReader extends StreamReader {
@@ -11,8 +10,7 @@ final class PlainStreamReader extends StreamReader {
 
     @Override
     Kind readData(byte[] bytes, int start, int data, int end) {
-        int name = EventFields.nameOffset(bytes, start, data);
-        if (name >= 0 && Bytes.startsWith(bytes, name, data, Bytes.ascii("error"))) {
+        if (EventFields.isNamedError(bytes, start, end)) {
             return Kind.ERROR;
         }
         tally.readLast(bytes, data, end);

@@ -5,6 +5,8 @@ import io.headgate.core.provider.Api;
 /** OpenAI's Responses streams. */
 final class ResponsesStreamReader extends TypedStreamReader {
     private final ResponseIds.Sink ids;
+    private boolean hasEarlierItems;
+    private boolean inMessage;
 
     ResponsesStreamReader(Api api, ResponseIds.Sink ids) {
         super(api, ".delta");
@@ -15,24 +17,33 @@ final class ResponsesStreamReader extends TypedStreamReader {
     Kind readTyped(String type, byte[] json) {
         return switch (type) {
             case "response.created" -> withIds(json, Kind.FILLER);
-            case "response.output_item.done" -> withIds(json, Kind.CONTENT);
+            case "response.output_item.done" -> {
+                hasEarlierItems = true;
+                yield withIds(json, Kind.CONTENT);
+            }
             case "response.completed", "response.incomplete", "response.cancelled" -> {
                 tally.readLast(json, 0, json.length);
                 yield withIds(json, Kind.END);
+            }
+            case "response.content_part.added" -> {
+                inMessage = true;
+                yield Kind.FILLER;
             }
             case "response.failed" -> {
                 tally.readLast(json, 0, json.length);
                 markEnded();
                 yield Kind.ERROR;
             }
-            case "response.queued",
-                    "response.in_progress",
-                    "response.output_item.added",
-                    "response.content_part.added",
-                    "keepalive",
-                    "ping" -> Kind.FILLER;
+            case "response.queued", "response.in_progress", "response.output_item.added", "keepalive", "ping" ->
+                Kind.FILLER;
             default -> Kind.CONTENT;
         };
+    }
+
+    /** A model that reasons opens with a reasoning item, and its items' encrypted content stands in mid-stream events. */
+    @Override
+    public boolean maySkip() {
+        return super.maySkip() && inMessage && !hasEarlierItems;
     }
 
     private Kind withIds(byte[] json, Kind kind) {

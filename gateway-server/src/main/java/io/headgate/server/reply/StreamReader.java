@@ -1,6 +1,5 @@
 package io.headgate.server.reply;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.core.call.Usage;
 import io.headgate.core.provider.Api;
 
@@ -90,14 +89,17 @@ public abstract sealed class StreamReader permits ChatStreamReader, TypedStreamR
         deltaBytes += eventBytes;
     }
 
-    /** The length of the generated text in a delta, whatever its fields are called. */
-    static int textLength(JsonNode delta) {
-        int length = delta.isTextual() ? delta.textValue().length() : 0;
-        for (JsonNode child : delta) {
-            length += textLength(child);
-        }
-        return length
-                - delta.path("role").asText("").length()
-                - delta.path("type").asText("").length();
+    /**
+     * Whether a run of events may go unread, provided that the last events of the same read are not skipped. Once content
+     * flows, all that the gateway still needs (usage, an error, the terminal event) comes at the very end of a stream.
+     */
+    public boolean maySkip() {
+        return sawDelta();
+    }
+
+    /** Counts unread events as deltas of the usual size. */
+    public final void skipped(int bytes) {
+        deltas += bytes * deltas / deltaBytes;
+        deltaBytes += bytes;
     }
 }

@@ -34,7 +34,13 @@ abstract sealed class TypedStreamReader extends StreamReader permits MessagesStr
             countDelta(end - start);
             return Kind.CONTENT;
         }
-        int textLength = textLength(Json.tree(json).path("delta"));
+        // The text is the delta itself, or the one field of it beside its type.
+        JsonNode delta = Json.tree(json).path("delta");
+        int textLength =
+                delta.asText("").length() - delta.path("type").asText("").length();
+        for (JsonNode field : delta) {
+            textLength += field.asText("").length();
+        }
         if (textLength <= 0) {
             return Kind.FILLER;
         }

@@ -6,10 +6,13 @@ import io.headgate.core.call.Usage;
 import io.headgate.core.provider.Api;
 import io.headgate.server.wire.Bytes;
 import io.headgate.server.wire.Json;
+import io.headgate.server.wire.JsonKeys;
 import java.io.IOException;
 
 /** Gathers the usage that a reply reports, in any dialect. Later figures replace earlier ones. Not thread-safe. */
 public final class UsageTally {
+    static final byte[] KEY = Bytes.ascii("\"usage\"");
+
     private static final long ABSENT = -1;
 
     /** No call uses this much; a larger figure is garbage, and must not empty a budget. */
@@ -29,15 +32,16 @@ public final class UsageTally {
 
     /** Reads the last usage object in a piece of JSON, which need not be whole. Returns whether there was one. */
     public boolean readLast(byte[] bytes, int from, int to) {
-        int[] found = {-1, -1};
+        int last = -1;
+        int beforeLast = -1;
         for (int brace = from; (brace = Bytes.indexOf(bytes, brace, to, '{')) >= 0; brace++) {
-            if (JsonKeys.isKey(bytes, from, JsonKeys.keyEnd(bytes, from, brace), JsonKeys.USAGE)) {
-                found[1] = found[0];
-                found[0] = brace;
+            if (JsonKeys.isKey(bytes, from, JsonKeys.keyEnd(bytes, from, brace), KEY)) {
+                beforeLast = last;
+                last = brace;
             }
         }
         // The one before the last is the real one when a tool's own JSON follows with a key of that name.
-        return (found[0] >= 0 && readObject(bytes, found[0], to)) || (found[1] >= 0 && readObject(bytes, found[1], to));
+        return (last >= 0 && readObject(bytes, last, to)) || (beforeLast >= 0 && readObject(bytes, beforeLast, to));
     }
 
     private boolean readObject(byte[] bytes, int from, int to) {

@@ -7,13 +7,12 @@ import io.netty.buffer.Unpooled;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects one request body within the size limit and the memory budget. Bytes are copied into blocks, because a kept
- * slice would pin its whole read buffer, and blocks are taken as bytes arrive, so a stalled upload holds little. One
- * thread at a time owns it, and the last owner calls {@link #release}.
+ * Collects one request body within the size limit and the memory budget. Memory is taken as bytes arrive, so a stalled upload holds little. One thread at a time owns it, and the last owner calls {@link #release}.
  */
 public final class BodyBuffer {
     private static final int FIRST_BLOCK_BYTES = 4 << 10;
-    private static final int BLOCK_BYTES = 128 << 10;
+    private static final int BLOCK_BYTES = 16 << 10;
+    private static final int SMALLEST_KEPT_BYTES = 16 << 10;
 
     private final ByteBufAllocator allocator;
     private final MemoryBudget budget;
@@ -40,10 +39,15 @@ public final class BodyBuffer {
         return new BodyBuffer(allocator, budget, highestClass, maxBytes, -1);
     }
 
-    /** Copies {@code bytes}, which the caller still owns. */
+    /** Reads all of {@code bytes}. The caller still releases its own reference. */
     public void append(ByteBuf bytes) throws RefusedException {
         if (bytes.readableBytes() > maxBytes - size) {
             throw new RefusedException(Refusal.tooLarge(maxBytes));
+        }
+        if (isWorthKeeping(bytes)) {
+            take(bytes.unwrap().capacity());
+            size += bytes.readableBytes();
+            retireBlock().addComponent(true, bytes.readRetainedSlice(bytes.readableBytes()));
         }
         while (bytes.isReadable()) {
             if (!block.isWritable()) {
@@ -55,18 +59,31 @@ public final class BodyBuffer {
         }
     }
 
+    /** A kept slice pins its whole read buffer, which is only a saving when it nearly fills that buffer. */
+    private boolean isWorthKeeping(ByteBuf bytes) {
+        ByteBuf readBuffer = bytes.unwrap();
+        return !block.isWritable()
+                && readBuffer != null
+                && bytes.readableBytes() >= Math.max(SMALLEST_KEPT_BYTES, readBuffer.capacity() / 8 * 7);
+    }
+
     private void addBlock(int arrivedBytes) throws RefusedException {
-        long expected =
-                declaredBytes > size ? declaredBytes - size : Math.max(arrivedBytes, Math.max(size, FIRST_BLOCK_BYTES));
-        int capacity = (int) Math.min(expected, BLOCK_BYTES);
-        if (!budget.take(capacity, takenBytes + capacity, highestClass)) {
-            throw new RefusedException(Refusal.outOfMemory());
-        }
-        takenBytes += capacity;
+        int wanted = arrivedBytes >= SMALLEST_KEPT_BYTES
+                ? arrivedBytes
+                : Math.max(arrivedBytes, Math.min(Math.max(size, FIRST_BLOCK_BYTES), BLOCK_BYTES));
+        int capacity = (int) (declaredBytes > size ? Math.min(declaredBytes - size, wanted) : wanted);
+        take(capacity);
         if (block.isReadable()) {
             retireBlock();
         }
         block = allocator.directBuffer(capacity, capacity);
+    }
+
+    private void take(int bytes) throws RefusedException {
+        if (!budget.take(bytes, takenBytes + bytes, highestClass)) {
+            throw new RefusedException(Refusal.outOfMemory());
+        }
+        takenBytes += bytes;
     }
 
     private CompositeByteBuf retireBlock() {

@@ -42,27 +42,49 @@ public enum Compression {
             return body;
         }
         BodyBuffer plain = body.sibling();
+        boolean decoded = false;
         try (InputStream in = open(new ByteBufInputStream(body.bytes().duplicate()))) {
             byte[] step = new byte[STEP_BYTES];
             for (int count = in.read(step); count >= 0; count = in.read(step)) {
-                plain.append(Unpooled.wrappedBuffer(step, 0, count));
+                plain.append(Unpooled.wrappedBuffer(step).writerIndex(count));
             }
+            decoded = true;
             return plain;
         } catch (IOException e) {
-            plain.release();
             throw RefusedException.badRequest(
                     "The request body is not valid " + name().toLowerCase(Locale.ROOT) + ": " + e.getMessage());
-        } catch (RefusedException e) {
-            plain.release();
-            throw e;
         } finally {
             body.release();
+            if (!decoded) {
+                plain.release();
+            }
+        }
+    }
+
+    /** The JDK's stream recurses once for each empty member in a row, until the stack overflows. */
+    private static final class Gunzip extends GZIPInputStream {
+        private static final int MAX_EMPTY_MEMBERS = 64;
+
+        private int depth;
+
+        Gunzip(InputStream compressed) throws IOException {
+            super(compressed, STEP_BYTES);
+        }
+
+        @Override
+        public int read(byte[] into, int offset, int length) throws IOException {
+            if (++depth > MAX_EMPTY_MEMBERS) {
+                throw new IOException("too many empty members");
+            }
+            int count = super.read(into, offset, length);
+            depth--;
+            return count;
         }
     }
 
     private InputStream open(InputStream compressed) throws IOException {
         return this == GZIP
-                ? new GZIPInputStream(compressed, STEP_BYTES)
+                ? new Gunzip(compressed)
                 : new ZstdInputStreamNoFinalizer(compressed).setLongMax(ZSTD_MAX_WINDOW_LOG);
     }
 }

@@ -2,7 +2,6 @@ package io.headgate.server.request;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import io.headgate.core.call.CallSize;
 import io.headgate.server.wire.Bytes;
@@ -12,8 +11,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,11 +18,7 @@ import org.jspecify.annotations.Nullable;
  * multipart decoder copies every part and gives no offsets, and a splice needs offsets.
  */
 final class FormInspection implements Inspection {
-    private static final Pattern BOUNDARY = Pattern.compile(
-            ";\\s*boundary=(?:\"([^\"]{1,70})\"|([^\\s;\"]{1,70})(?:[\\s;]|$))", Pattern.CASE_INSENSITIVE);
-    private static final Pattern FIELD_NAME = Pattern.compile(
-            "^content-disposition:[^\\r\\n]*?;[ \\t]*name=\"?([^\";\\r\\n]*)",
-            Pattern.CASE_INSENSITIVE | Pattern.MULTILINE);
+    private static final String DISPOSITION = "content-disposition:";
     private static final byte[] BLANK_LINE = Bytes.ascii("\r\n\r\n");
     private static final int MAX_PART_HEAD_BYTES = 8 << 10;
     private static final int MAX_PARTS = 1000;
@@ -48,24 +41,19 @@ final class FormInspection implements Inspection {
     }
 
     static FormInspection of(String contentType, ByteBuf body) throws RefusedException {
-        Matcher boundary = BOUNDARY.matcher(contentType);
-        if (!boundary.find()) {
-            throw RefusedException.badRequest("The multipart Content-Type has no boundary.");
-        }
-        FormInspection form =
-                new FormInspection(requireNonNullElse(boundary.group(1), boundary.group(2)), body.readableBytes());
+        FormInspection form = new FormInspection(HeaderParameters.only("boundary", contentType), body.readableBytes());
         form.readParts(body);
         return form;
     }
 
     private void readParts(ByteBuf body) throws RefusedException {
         byte[] delimiter = ("\r\n--" + boundary).getBytes(ISO_8859_1);
-        int openerBytes = delimiter.length - 2;
-        boolean noPreamble = bodyBytes >= openerBytes
-                && body.toString(0, openerBytes, ISO_8859_1).equals("--" + boundary);
-        firstDelimiter = noPreamble ? 0 : find(body, 0, bodyBytes, delimiter) + 2;
-        int start = firstDelimiter + openerBytes;
-        while (start + 2 > bodyBytes || body.getByte(start) != '-' || body.getByte(start + 1) != '-') {
+        firstDelimiter = textAt(body, 0, 2).equals("\r\n") ? 2 : 0;
+        int start = firstDelimiter + delimiter.length - 2;
+        if (!textAt(body, firstDelimiter, start - firstDelimiter).equals("--" + boundary)) {
+            throw malformed();
+        }
+        while (textAt(body, start, 2).equals("\r\n")) {
             if (parts.size() == MAX_PARTS) {
                 throw RefusedException.badRequest("The multipart body has more than " + MAX_PARTS + " parts.");
             }
@@ -73,23 +61,43 @@ final class FormInspection implements Inspection {
             readPart(body, new Span(start, end));
             start = end + delimiter.length;
         }
+        // Parsers disagree about what may follow, and one of them could find another part there.
+        if (bodyBytes - start > MAX_PART_HEAD_BYTES
+                || !textAt(body, start, MAX_PART_HEAD_BYTES).stripTrailing().equals("--")) {
+            throw malformed();
+        }
+    }
+
+    private String textAt(ByteBuf body, int start, int most) {
+        return body.toString(start, Math.min(most, bodyBytes - start), ISO_8859_1);
+    }
+
+    private static RefusedException malformed() {
+        return RefusedException.badRequest("The multipart body is cut short, or does not match its boundary.");
     }
 
     private void readPart(ByteBuf body, Span part) throws RefusedException {
         parts.add(part);
         int headEnd = find(body, part.start(), Math.min(part.end(), part.start() + MAX_PART_HEAD_BYTES), BLANK_LINE);
-        Matcher name = FIELD_NAME.matcher(body.toString(part.start(), headEnd - part.start(), ISO_8859_1));
-        if (!name.find()) {
-            throw RefusedException.badRequest("A part of the multipart body has no name.");
+        List<String> lines = textAt(body, part.start(), headEnd - part.start())
+                .lines()
+                .skip(1)
+                .toList();
+        List<String> dispositions = lines.stream()
+                .filter(line -> line.regionMatches(true, 0, DISPOSITION, 0, DISPOSITION.length()))
+                .toList();
+        if (dispositions.size() != 1 || !lines.stream().allMatch(line -> line.matches("(?s)[\\w-]+:.*"))) {
+            throw RefusedException.badRequest("Each multipart part needs one Content-Disposition, and plain headers.");
         }
+        String name = HeaderParameters.only("name", dispositions.get(0));
         Span value = new Span(headEnd + BLANK_LINE.length, part.end());
-        if (name.group(1).equalsIgnoreCase("model")) {
+        if (name.equalsIgnoreCase("model")) {
             if (modelSpan != null) {
                 throw RefusedException.badRequest("The request body has 'model' twice.");
             }
             modelSpan = value;
             model = Inspection.checkedModel(shortText(body, value));
-        } else if (name.group(1).equals("stream")) {
+        } else if (name.equals("stream")) {
             streamed = shortText(body, value).equalsIgnoreCase("true");
         }
     }
@@ -110,7 +118,7 @@ final class FormInspection implements Inspection {
                 }
             }
         }
-        throw RefusedException.badRequest("The multipart body is cut short, or does not match its boundary.");
+        throw malformed();
     }
 
     @Override

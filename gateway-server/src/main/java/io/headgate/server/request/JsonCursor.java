@@ -2,6 +2,7 @@ package io.headgate.server.request;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.JsonEOFException;
 import io.headgate.server.wire.Json;
 import io.netty.buffer.ByteBuf;
 import java.io.Closeable;
@@ -76,8 +77,11 @@ final class JsonCursor implements Closeable {
     }
 
     /** Only white space and a comma can stand between a value and the next token. */
-    private int endOfPreviousValue() {
+    private int endOfPreviousValue() throws JsonEOFException {
         int end = offset();
+        if (end < 1 || end >= body.writerIndex()) {
+            throw new JsonEOFException(parser, null, "the last token is cut off");
+        }
         while (body.getByte(end - 1) == ',' || Character.isWhitespace(body.getByte(end - 1))) {
             end--;
         }

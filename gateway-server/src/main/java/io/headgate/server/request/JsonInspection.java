@@ -20,7 +20,8 @@ final class JsonInspection implements Inspection {
     /** Far above any model's output, and far enough below 2^63 to multiply safely. */
     private static final long LARGEST_COUNT = 1_000_000_000;
 
-    private record Cap(Span span, long tokens) {}
+    /** {@code tokens} is -1 for anything but a count; some servers read a string or -1 as a large one. */
+    private record Cap(Span span, long tokens, boolean isNull) {}
 
     private final Api api;
     private final int bodyBytes;
@@ -41,7 +42,7 @@ final class JsonInspection implements Inspection {
     private JsonInspection(Api api, int bodyBytes) {
         this.api = api;
         this.bodyBytes = bodyBytes;
-        prompt = new PromptMeter(api.dialect());
+        prompt = new PromptMeter(api);
     }
 
     static JsonInspection of(Api api, ByteBuf body) throws RefusedException {
@@ -98,7 +99,11 @@ final class JsonInspection implements Inspection {
             case "stream_options" -> readStreamOptions(json);
             case "max_tokens", "max_completion_tokens", "max_output_tokens" -> {
                 long tokens = count(json);
-                caps.add(new Cap(json.takeSpan(), tokens));
+                boolean isNull = json.token() == JsonToken.VALUE_NULL;
+                Span span = json.takeSpan();
+                if (isCapField(name)) {
+                    caps.add(new Cap(span, tokens, isNull));
+                }
             }
             case "n", "best_of" -> {
                 choices = Math.max(choices, count(json));
@@ -124,6 +129,13 @@ final class JsonInspection implements Inspection {
             throw RefusedException.badRequest("The request body has '" + name + "' twice.");
         }
         fieldsRead.add(name);
+    }
+
+    /** A server ignores another API's field, so it caps nothing. */
+    private boolean isCapField(String name) {
+        return api == Api.RESPONSES
+                ? name.equals("max_output_tokens")
+                : name.equals("max_tokens") || (api == Api.CHAT && name.equals("max_completion_tokens"));
     }
 
     private void readModel(JsonCursor json) throws IOException, RefusedException {
@@ -197,7 +209,8 @@ final class JsonInspection implements Inspection {
     public CallSize size(long outputCap) {
         long cap = CallSize.NO_CAP;
         for (Cap each : caps) {
-            cap = Math.max(cap, each.tokens());
+            boolean replaced = isCapped(outputCap) && !each.isNull() && each.tokens() < 0;
+            cap = Math.max(cap, replaced ? outputCap : each.tokens());
         }
         if (isCapped(outputCap) && (cap < 0 || cap > outputCap)) {
             cap = outputCap;
@@ -240,9 +253,9 @@ final class JsonInspection implements Inspection {
 
     private void lowerCaps(Rewrite rewrite, Splice splice, List<String> added) {
         String limit = Long.toString(rewrite.outputCap());
-        boolean anySet = caps.stream().anyMatch(cap -> cap.tokens() >= 0);
+        boolean anySet = caps.stream().anyMatch(cap -> !cap.isNull());
         for (Cap cap : caps) {
-            if (cap.tokens() > rewrite.outputCap() || !anySet) {
+            if (cap.isNull() ? !anySet : cap.tokens() <= 0 || cap.tokens() > rewrite.outputCap()) {
                 splice.replace(cap.span(), limit);
             }
         }

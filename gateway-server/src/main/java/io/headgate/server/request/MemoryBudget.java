@@ -3,7 +3,7 @@ package io.headgate.server.request;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Bounds the request bodies in memory, whether they are arriving, queued or kept for a retry. The last eighth is only
+ * Bounds the bodies in memory, whether they are arriving, queued or kept for a retry. The last eighth is only
  * for small bodies of the highest class, so that a flood of uploads cannot lock a person's chat out. Thread-safe.
  */
 public final class MemoryBudget {
@@ -34,7 +34,7 @@ public final class MemoryBudget {
     }
 
     /** Takes {@code bytes} more for a body that then holds {@code bodyBytes}. */
-    boolean take(int bytes, long bodyBytes, boolean highestClass) {
+    public boolean take(int bytes, long bodyBytes, boolean highestClass) {
         if (usedBytes.addAndGet(bytes) > ceiling(bodyBytes, highestClass)) {
             giveBack(bytes);
             return false;
@@ -42,7 +42,7 @@ public final class MemoryBudget {
         return true;
     }
 
-    void giveBack(long bytes) {
+    public void giveBack(long bytes) {
         usedBytes.addAndGet(-bytes);
     }
 

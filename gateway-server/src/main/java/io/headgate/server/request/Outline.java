@@ -1,26 +1,35 @@
 package io.headgate.server.request;
 
 import io.headgate.server.wire.Bytes;
+import io.headgate.server.wire.JsonKeys;
 import io.netty.buffer.ByteBuf;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A JSON body with the tails of its long strings left out. Prompts and base64 are nearly all of a large body and only
- * their length matters here, so they are skipped eight bytes a step and Jackson reads just the structure.
+ * A JSON body with the parts left out of which only the length matters: the tails of long strings, and the tool
+ * definitions. They are nearly all of a large body, and finding their ends is many times quicker than parsing them.
+ * Jackson reads the rest, and the provider judges what was left out.
  */
 final class Outline extends InputStream {
     /** Enough for any model name or id that the gateway reads. */
     static final int KEPT_BYTES = 264;
 
-    private static final int LONGEST_ESCAPE = 6;
+    private static final byte[] TOOLS = Bytes.ascii("\"tools\"");
+    private static final byte[] CONTENT = Bytes.ascii("\"content\"");
+    private static final byte[] TEXT = Bytes.ascii("\"text\"");
+
+    /** Escapes are counted in one sample from each stretch of a tail, since they only refine an estimate. */
+    private static final int SAMPLE_BYTES = 96;
+
+    private static final int STRETCH_BYTES = 8 << 10;
 
     /**
-     * A tail that is left out.
+     * A part that is left out.
      *
-     * @param skippedBytes the length of this tail and all before it
-     * @param escapeBytes how much of that length would vanish if the escapes were decoded
+     * @param skippedBytes the length of this part and all before it
+     * @param escapeBytes about how much of that length would vanish if the escapes were decoded
      */
     private record Cut(int start, int end, int skippedBytes, int escapeBytes) {
         int outlineOffset() {
@@ -32,6 +41,7 @@ final class Outline extends InputStream {
 
     private final ByteBuf body;
     private final List<Cut> cuts = new ArrayList<>();
+    private byte[] sample = new byte[0];
     private int position;
     private int nextToRead;
     private int nextToMap;
@@ -40,49 +50,102 @@ final class Outline extends InputStream {
     /** Borrows {@code body}. */
     Outline(ByteBuf body) {
         this.body = body;
-        findLongStrings();
+        findCuts();
     }
 
-    private void findLongStrings() {
+    private void findCuts() {
         byte[] window = Bytes.scratch();
         int size = body.writerIndex();
-        int keepUntil = -1; // Negative outside a string.
-        int escapeBytes = 0;
-        for (int base = 0; base < size; ) {
+        int depth = 0;
+        int stringStart = -1;
+        int toolsStart = -1;
+        boolean isProse = false;
+        for (int base = 0; base < size; base += window.length) {
             int count = Math.min(window.length, size - base);
             body.getBytes(base, window, 0, count);
-            int next = 0;
-            for (int hit; (hit = Bytes.indexOfEither(window, next, count, '"', '\\')) >= 0; ) {
-                int at = base + hit;
-                next = hit + 1;
-                if (window[hit] == '\\') {
-                    next++;
-                    if (keepUntil >= 0 && at + LONGEST_ESCAPE > keepUntil) {
-                        keepUntil = Math.min(keepUntil, at);
-                        // Most six-byte escapes stand for three bytes of UTF-8.
-                        escapeBytes += hit + 1 < count && window[hit + 1] == 'u' ? 3 : 1;
+            for (int at = 0; at < count; at++) {
+                if (stringStart >= 0) {
+                    at = Bytes.indexOf(window, at, count, '"');
+                    if (at < 0) {
+                        break;
                     }
-                } else if (keepUntil < 0) {
-                    keepUntil = at + 1 + KEPT_BYTES;
-                } else {
-                    if (at > keepUntil) {
-                        addCut(keepUntil, at, escapeBytes);
+                    if ((at > 0 && window[at - 1] != '\\') || !isEscaped(base + at)) {
+                        if (toolsStart < 0 && base + at - stringStart > KEPT_BYTES) {
+                            cutString(
+                                    isProse ? stringStart : boundaryAfter(stringStart + KEPT_BYTES, base + at),
+                                    base + at);
+                        }
+                        stringStart = -1;
                     }
-                    keepUntil = -1;
-                    escapeBytes = 0;
+                } else if (window[at] == '"') {
+                    stringStart = base + at + 1;
+                    isProse = toolsStart < 0 && (isValueOf(window, at, CONTENT) || isValueOf(window, at, TEXT));
+                } else if (window[at] == '[' || window[at] == '{') {
+                    if (++depth == 2 && isValueOf(window, at, TOOLS)) {
+                        toolsStart = base + at + 1;
+                    }
+                } else if ((window[at] == ']' || window[at] == '}') && --depth == 1 && toolsStart >= 0) {
+                    cut(toolsStart, base + at, 0);
+                    toolsStart = -1;
                 }
             }
-            base += Math.max(count, next);
         }
     }
 
-    private void addCut(int from, int end, int escapeBytes) {
-        int start = from;
-        while (start < end && (body.getByte(start) & 0xc0) == 0x80) {
-            start++; // Never cut inside a UTF-8 sequence.
+    /** A key that straddles the window's edge is missed, which only means that more is parsed. */
+    private static boolean isValueOf(byte[] window, int valueOffset, byte[] quotedKey) {
+        return JsonKeys.isKey(window, 0, JsonKeys.keyEnd(window, 0, valueOffset), quotedKey);
+    }
+
+    private boolean isEscaped(int quote) {
+        int run = 0;
+        while (body.getByte(quote - 1 - run) == '\\') {
+            run++;
         }
+        return run % 2 == 1;
+    }
+
+    /** The first offset from here that is inside neither an escape nor a UTF-8 sequence. */
+    private int boundaryAfter(int from, int end) {
+        int plainRun = 0;
+        for (int at = from; at < end; at++) {
+            byte next = body.getByte(at);
+            if (next == '\\' ? body.getByte(at - 1) != '\\' : plainRun >= 5 && (next & 0xc0) != 0x80) {
+                return at;
+            }
+            plainRun = next == '\\' ? 0 : plainRun + 1;
+        }
+        return end;
+    }
+
+    private void cutString(int start, int end) {
+        long escapeBytes = 0;
+        for (int stretch = start; stretch < end; stretch += STRETCH_BYTES) {
+            int length = Math.min(STRETCH_BYTES, end - stretch);
+            int sampled = Math.min(SAMPLE_BYTES, length);
+            escapeBytes += (long) escapeBytesIn(stretch + (length - sampled) / 2, sampled) * length / sampled;
+        }
+        cut(start, end, (int) escapeBytes);
+    }
+
+    private int escapeBytesIn(int start, int count) {
+        if (sample.length == 0) {
+            sample = new byte[SAMPLE_BYTES];
+        }
+        body.getBytes(start, sample, 0, count);
+        int escapeBytes = 0;
+        for (int at = 0; (at = Bytes.indexOf(sample, at, count, '\\')) >= 0; at += 2) {
+            // Most six-byte escapes stand for three bytes of UTF-8.
+            escapeBytes += at + 1 < count && sample[at + 1] == 'u' ? 3 : 1;
+        }
+        return escapeBytes;
+    }
+
+    private void cut(int start, int end, int escapeBytes) {
         Cut last = cuts.isEmpty() ? ORIGIN : cuts.get(cuts.size() - 1);
-        cuts.add(new Cut(start, end, last.skippedBytes() + end - start, last.escapeBytes() + escapeBytes));
+        if (end - start > SAMPLE_BYTES) {
+            cuts.add(new Cut(start, end, last.skippedBytes() + end - start, last.escapeBytes() + escapeBytes));
+        }
     }
 
     /** Where an outline offset lies in the body. Offsets must be asked for in ascending order. */

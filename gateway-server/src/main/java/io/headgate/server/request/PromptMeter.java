@@ -1,7 +1,7 @@
 package io.headgate.server.request;
 
 import com.fasterxml.jackson.core.JsonToken;
-import io.headgate.core.provider.Dialect;
+import io.headgate.core.provider.Api;
 import io.headgate.server.wire.Bytes;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
@@ -24,7 +24,7 @@ final class PromptMeter {
     private static final int OPENING_HASHED_BYTES = 2048;
     private static final int MAX_REFERENCES = 4096;
 
-    private final Dialect dialect;
+    private final Api api;
     private final List<StateRef> references = new ArrayList<>();
     private long textBytes;
     private long countedTokens;
@@ -35,8 +35,8 @@ final class PromptMeter {
     private int promptStart;
     private @Nullable Span opening;
 
-    PromptMeter(Dialect dialect) {
-        this.dialect = dialect;
+    PromptMeter(Api api) {
+        this.api = api;
     }
 
     void readPrompt(JsonCursor json) throws IOException, RefusedException {
@@ -76,7 +76,12 @@ final class PromptMeter {
             return readString(key, json);
         }
         if (token == JsonToken.START_OBJECT) {
-            return readObject(json);
+            if (key.equals("input")) {
+                // A tool call's arguments are the model's own JSON, in which no key means anything to the gateway.
+                textBytes += json.takeSpan().length();
+                return 0;
+            }
+            return readObject(key.isEmpty(), json);
         }
         long payloadBytes = 0;
         json.advance();
@@ -109,15 +114,13 @@ final class PromptMeter {
         return 0;
     }
 
-    private long readObject(JsonCursor json) throws IOException, RefusedException {
+    private long readObject(boolean isItem, JsonCursor json) throws IOException, RefusedException {
         String type = "";
         String role = "";
         String id = "";
-        int fields = 0;
         long payloadBytes = 0;
         json.advance();
         for (String name = json.enterField(); name != null; name = json.enterField()) {
-            fields++;
             boolean isString = json.token() == JsonToken.VALUE_STRING;
             if (isString && name.equals("type")) {
                 type = takeText(json);
@@ -132,7 +135,8 @@ final class PromptMeter {
         if (!role.isEmpty()) {
             noteTurn(role, json);
         }
-        if (!id.isEmpty() && (fields == 1 || type.equals("item_reference") || type.equals("reasoning"))) {
+        boolean refers = type.isEmpty() ? role.isEmpty() : type.equals("item_reference") || type.equals("reasoning");
+        if (refers && isItem && (api == Api.RESPONSES || api == Api.RESPONSES_UTILITY)) {
             refer(StateRef.Kind.ITEM, id);
         }
         json.advance();
@@ -156,7 +160,7 @@ final class PromptMeter {
     private long claim(String type, long payloadBytes) {
         switch (type) {
             case "image_url", "input_image", "image", "computer_screenshot", "image_generation_call" -> {
-                countedTokens += MediaCost.image(dialect, lowDetail);
+                countedTokens += MediaCost.image(api.dialect(), lowDetail);
                 lowDetail = false;
             }
             case "input_audio", "audio_url" -> countedTokens += MediaCost.audio(payloadBytes, compressedAudio);

@@ -121,7 +121,7 @@ public final class Routes {
     }
 
     private static RefusedException notFound(String path, String hint) {
-        return new RefusedException(
-                Refusal.permanent(404, "unknown_path", "Headgate does not serve " + Refusal.quote(path) + "." + hint));
+        return new RefusedException(Refusal.permanent(
+                404, "unknown_path", "This gateway does not serve " + Refusal.quote(path) + "." + hint));
     }
 }

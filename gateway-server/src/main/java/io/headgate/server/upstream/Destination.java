@@ -1,6 +1,7 @@
 package io.headgate.server.upstream;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.headgate.core.config.ChannelConfig;
@@ -14,9 +15,12 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.QueryStringDecoder;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -54,7 +58,7 @@ public final class Destination {
     private final Origin origin;
     private final HeaderFilter callerHeaders;
     private final Map<Dialect, HttpHeaders> ownHeaders = new EnumMap<>(Dialect.class);
-    private final List<String> secrets = new ArrayList<>();
+    private final List<String> secrets;
 
     Destination(ChannelConfig channel, Origin origin) {
         this.channel = channel;
@@ -66,16 +70,28 @@ public final class Destination {
         for (Dialect dialect : Dialect.values()) {
             ownHeaders.put(dialect, ownHeaders(dialect));
         }
-        Stream.concat(Stream.ofNullable(endpoint.apiKey()), credentialHeaders(endpoint))
-                .map(Secret::value)
+        secrets = credentials(endpoint)
+                .flatMap(Destination::spellings)
                 .filter(secret -> secret.length() >= SHORTEST_REAL_KEY)
-                .forEach(secrets::add);
+                .distinct()
+                .toList();
     }
 
-    private static Stream<Secret> credentialHeaders(Endpoint endpoint) {
-        return endpoint.headers().entrySet().stream()
-                .filter(header -> header.getKey().matches(".*(auth|key|token|secret).*"))
-                .map(Map.Entry::getValue);
+    /** The key, and the headers and base URL parameters that are named like one. */
+    private static Stream<String> credentials(Endpoint endpoint) {
+        Map<String, String> named = new HashMap<>();
+        endpoint.headers().forEach((name, value) -> named.put(name, value.value()));
+        new QueryStringDecoder(endpoint.baseUrl())
+                .parameters()
+                .forEach((name, values) -> named.put("?" + name, values.get(0)));
+        named.keySet().removeIf(name -> !name.matches("(?i).*(auth|key|token|secret|sig|code|pass).*"));
+        return Stream.concat(Stream.ofNullable(endpoint.apiKey()).map(Secret::value), named.values().stream());
+    }
+
+    /** As a provider might echo it: without its scheme word, and escaped for JSON or a URL. */
+    private static Stream<String> spellings(String credential) {
+        String bare = credential.substring(credential.lastIndexOf(' ') + 1);
+        return Stream.of(bare, bare.replace("/", "\\/"), bare.replace("=", "\\u003d"), URLEncoder.encode(bare, UTF_8));
     }
 
     private HttpHeaders ownHeaders(Dialect dialect) {

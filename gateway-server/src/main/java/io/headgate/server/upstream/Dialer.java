@@ -11,6 +11,7 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.ChannelPipeline;
 import io.netty.channel.ConnectTimeoutException;
 import io.netty.channel.EventLoop;
+import io.netty.handler.proxy.ProxyHandler;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.resolver.dns.DnsNameResolver;
@@ -106,7 +107,7 @@ final class Dialer {
         });
         connected.addListener(done -> {
             if (done.isSuccess()) {
-                awaitHandshake(channel, dial.result());
+                awaitTunnel(channel, dial.result());
             } else if (addresses.size() > 1) {
                 connect(dial, addresses.subList(1, addresses.size()));
             } else {
@@ -126,6 +127,21 @@ final class Dialer {
             handler.setHandshakeTimeoutMillis(0); // The dial's own timer covers it.
             channel.pipeline().addLast(handler);
         }
+    }
+
+    private static void awaitTunnel(Channel channel, Promise<Channel> result) {
+        ProxyHandler tunnel = channel.pipeline().get(ProxyHandler.class);
+        if (tunnel == null) {
+            awaitHandshake(channel, result);
+            return;
+        }
+        tunnel.connectFuture().addListener(done -> {
+            if (done.isSuccess()) {
+                awaitHandshake(channel, result);
+            } else {
+                result.tryFailure(done.cause());
+            }
+        });
     }
 
     private static void awaitHandshake(Channel channel, Promise<Channel> result) {

@@ -1,10 +1,10 @@
 package io.headgate.server.upstream;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headgate.core.provider.Failure;
 import io.headgate.server.wire.Deadline;
+import io.headgate.server.wire.HeaderLimits;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -13,7 +13,6 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelPipeline;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpContentDecompressor;
-import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMessage;
 import io.netty.handler.codec.http.HttpObject;
@@ -21,6 +20,7 @@ import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseDecoder;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.util.AsciiString;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
 import java.time.Duration;
@@ -41,7 +41,9 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
     /** So that a change in DNS takes effect under steady traffic too. */
     private static final long MAX_AGE_NANOS = SECONDS.toNanos(600);
 
-    private static final int MAX_HEADER_BYTES = 64 << 10;
+    /** A large body leaves in steps, so that encrypting it neither holds up the loop nor doubles its memory. */
+    private static final int WRITE_STEP_BYTES = 512 << 10;
+
     private static final int MAX_INFLATE_STEP_BYTES = 32 << 20;
 
     private final Channel channel;
@@ -74,19 +76,32 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
         return channel.isActive();
     }
 
-    /** Takes ownership of both buffers. The future completes when the whole request has left. */
-    public ChannelFuture send(ByteBuf head, ByteBuf body, ResponseListener responseListener) {
+    /** Takes ownership of both buffers. */
+    public void send(ByteBuf head, ByteBuf body, ResponseListener responseListener) {
         listener = responseListener;
-        ByteBuf last = body;
         if (body.readableBytes() <= head.writableBytes()) {
-            last = head.writeBytes(body);
+            head.writeBytes(body);
             body.release();
+            writeRest(head);
         } else {
             channel.write(head);
+            writeRest(body);
         }
-        ChannelFuture written = channel.writeAndFlush(last);
-        requestWritten = written;
-        return written;
+    }
+
+    private void writeRest(ByteBuf rest) {
+        if (rest.readableBytes() <= WRITE_STEP_BYTES) {
+            requestWritten = channel.writeAndFlush(rest);
+            return;
+        }
+        requestWritten = null;
+        channel.writeAndFlush(rest.readRetainedSlice(WRITE_STEP_BYTES)).addListener(step -> {
+            if (step.isSuccess()) {
+                channel.eventLoop().execute(() -> writeRest(rest));
+            } else {
+                rest.release();
+            }
+        });
     }
 
     public void expireIn(Duration timeout) {
@@ -175,9 +190,7 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
             listener.onReadComplete();
         } else if (justFinished) {
             justFinished = false;
-            if (keepAlive
-                    && decoder.isBetweenMessages()
-                    && requireNonNull(requestWritten).isSuccess()) {
+            if (keepAlive && decoder.isBetweenMessages() && requestWritten != null && requestWritten.isSuccess()) {
                 release();
             } else {
                 close();
@@ -218,16 +231,24 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
     }
 
     private static final class Decoder extends HttpResponseDecoder {
+        private final HeaderLimits limits = new HeaderLimits();
         int unfinishedMessages;
 
         Decoder() {
-            super(new HttpDecoderConfig().setMaxHeaderSize(MAX_HEADER_BYTES).setMaxChunkSize(Integer.MAX_VALUE));
+            super(HeaderLimits.decoderConfig());
         }
 
         @Override
         protected HttpMessage createMessage(String[] initialLine) {
             unfinishedMessages++;
+            limits.messageStarted();
             return super.createMessage(initialLine);
+        }
+
+        @Override
+        protected AsciiString splitHeaderName(byte[] line, int start, int length) {
+            limits.headerStarted();
+            return super.splitHeaderName(line, start, length);
         }
 
         boolean isBetweenMessages() {

@@ -6,13 +6,13 @@ import io.netty.util.concurrent.FastThreadLocal;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 
-/** Searches in byte arrays, eight bytes a step. Ranges are half-open, and -1 means "not there". */
+/** Searches in byte arrays, a word at a time. Ranges are half-open, and -1 means "not there". */
 public final class Bytes {
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long ONES = 0x0101010101010101L;
     private static final long HIGH_BITS = 0x8080808080808080L;
+    private static final int STRIDE_BYTES = 4 * Long.BYTES;
     private static final int SCRATCH_BYTES = 16 << 10;
     private static final FastThreadLocal<byte[]> SCRATCH = new FastThreadLocal<>() {
         @Override
@@ -33,40 +33,60 @@ public final class Bytes {
     }
 
     public static int indexOf(byte[] bytes, int from, int to, char wanted) {
-        return indexOfEither(bytes, from, to, wanted, wanted);
+        // Most matches are near, so the first word is tried before any loop is set up.
+        long hits = from <= to - Long.BYTES ? matches(bytes, from, wanted * ONES) : 0;
+        return hits != 0 ? from + firstOf(hits) : indexOfFar(bytes, from, to, wanted);
     }
 
-    public static int indexOfEither(byte[] bytes, int from, int to, char first, char second) {
-        long firsts = first * ONES;
-        long seconds = second * ONES;
+    private static int indexOfFar(byte[] bytes, int from, int to, char wanted) {
+        long pattern = wanted * ONES;
         int at = from;
+        while (at <= to - STRIDE_BYTES
+                && (matches(bytes, at, pattern)
+                                | matches(bytes, at + 8, pattern)
+                                | matches(bytes, at + 16, pattern)
+                                | matches(bytes, at + 24, pattern))
+                        == 0) {
+            at += STRIDE_BYTES;
+        }
         for (; at <= to - Long.BYTES; at += Long.BYTES) {
-            long word = (long) WORDS.get(bytes, at);
-            long hits = zeroBytes(word ^ firsts) | zeroBytes(word ^ seconds);
+            long hits = matches(bytes, at, pattern);
             if (hits != 0) {
-                return at + (Long.numberOfTrailingZeros(hits) >>> 3);
+                return at + firstOf(hits);
             }
         }
         for (; at < to; at++) {
-            if (bytes[at] == first || bytes[at] == second) {
+            if (bytes[at] == wanted) {
                 return at;
             }
         }
         return -1;
     }
 
+    /** Sets the high bit of the first byte that matches. Later bytes may be flagged wrongly; only the first is used. */
+    private static long matches(byte[] bytes, int at, long pattern) {
+        long word = (long) WORDS.get(bytes, at) ^ pattern;
+        return (word - ONES) & ~word & HIGH_BITS;
+    }
+
+    private static int firstOf(long hits) {
+        return Long.numberOfTrailingZeros(hits) >>> 3;
+    }
+
+    /** A plain loop beats Arrays.equals on prefixes this short. */
     public static boolean startsWith(byte[] bytes, int from, int to, byte[] prefix) {
-        return to - from >= prefix.length
-                && bytes[from] == prefix[0]
-                && Arrays.equals(bytes, from, from + prefix.length, prefix, 0, prefix.length);
+        if (to - from < prefix.length) {
+            return false;
+        }
+        for (int i = 0; i < prefix.length; i++) {
+            if (bytes[from + i] != prefix[i]) {
+                return false;
+            }
+        }
+        return true;
     }
 
     public static boolean endsWith(byte[] bytes, int from, int to, byte[] suffix) {
         return to - from >= suffix.length && startsWith(bytes, to - suffix.length, to, suffix);
-    }
-
-    /** Sets the high bit of the lowest zero byte. Higher bytes may be flagged wrongly; only the lowest is used. */
-    private static long zeroBytes(long word) {
-        return (word - ONES) & ~word & HIGH_BITS;
     }
 }

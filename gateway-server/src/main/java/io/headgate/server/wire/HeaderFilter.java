@@ -8,7 +8,11 @@ import io.netty.util.AsciiString;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Copies the headers that may cross the gateway. Hop-by-hop ones never do (RFC 9110, section 7.6.1). */
 public final class HeaderFilter {
@@ -33,15 +37,26 @@ public final class HeaderFilter {
         alsoDropped.forEach(name -> dropped.add(AsciiString.of(name), ""));
     }
 
+    private static Set<String> namedByConnection(HttpHeaders headers) {
+        String first = headers.get(HttpHeaderNames.CONNECTION);
+        if (first == null || HttpHeaderValues.KEEP_ALIVE.contentEqualsIgnoreCase(first)) {
+            return Set.of();
+        }
+        return headers.getAll(HttpHeaderNames.CONNECTION).stream()
+                .flatMap(value -> Stream.of(value.split(",", -1)))
+                .map(name -> name.strip().toLowerCase(Locale.ROOT))
+                .collect(Collectors.toSet());
+    }
+
     public void copy(HttpHeaders from, HeadWriter to) {
-        String connection = from.get(HttpHeaderNames.CONNECTION);
-        boolean namesOthers = connection != null && !HttpHeaderValues.KEEP_ALIVE.contentEqualsIgnoreCase(connection);
+        Set<String> alsoHopByHop = namedByConnection(from);
         for (Iterator<Map.Entry<CharSequence, CharSequence>> all = from.iteratorCharSequence(); all.hasNext(); ) {
             Map.Entry<CharSequence, CharSequence> header = all.next();
             CharSequence name = header.getKey();
             if (!dropped.contains(name)
                     && !AsciiString.regionMatchesAscii(name, true, 0, OWN_PREFIX, 0, OWN_PREFIX.length())
-                    && !(namesOthers && from.containsValue(HttpHeaderNames.CONNECTION, name, true))) {
+                    && (alsoHopByHop.isEmpty()
+                            || !alsoHopByHop.contains(name.toString().toLowerCase(Locale.ROOT)))) {
                 to.header(name, header.getValue());
             }
         }

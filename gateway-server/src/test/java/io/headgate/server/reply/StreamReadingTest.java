@@ -162,7 +162,12 @@ class StreamReadingTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"{\"error\":\"oom\"}", "{\"id\":\"1\",\"choices\":[],\"error\": {\"code\":429}}"})
+    @ValueSource(
+            strings = {
+                "{\"id\":\"1\",\"error\":\"oom\"}",
+                "{\"object\":\"error\"}",
+                "{\"id\":\"1\",\"choices\":[],\"error\": {\"code\":429}}"
+            })
     void anErrorAfterContentIsNoticed(String error) {
         String stream = "data: {\"choices\":[{\"delta\":{\"content\":\"a\"}}]}\n\ndata: " + error + "\n\n";
         assertThat(new Reading(Api.CHAT, stream).kinds).containsExactly(Kind.CONTENT, Kind.ERROR);
@@ -175,6 +180,19 @@ class StreamReadingTest {
         UsageTally tally = new UsageTally(Api.CHAT);
         tally.readLast(reply, 0, reply.length);
         assertThat(tally.usage(1, 1, true)).isEqualTo(Usage.reported(7, 102));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{\"choices\": [{\"delta\": {\"content\": \"\"}}]}",
+                "{\"choices\":[{\"delta\":{\"role\":\"assistant\",\"content\":null},\"x\":\"y\"}]}",
+                "{\"choices\":[]}",
+                ""
+            })
+    void anEmptyChunkAfterContentIsNoProgress(String chunk) {
+        String stream = "\ufeffdata: {\"choices\":[{\"delta\":{\"content\":\"a\"}}]}\n\ndata: " + chunk + "\n\n";
+        assertThat(new Reading(Api.CHAT, stream).kinds).containsExactly(Kind.CONTENT, Kind.FILLER);
     }
 
     @Test

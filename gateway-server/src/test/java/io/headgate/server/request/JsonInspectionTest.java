@@ -97,6 +97,12 @@ class JsonInspectionTest {
     }
 
     @Test
+    void aToolCallsOwnIdsAreNoReferences() throws Exception {
+        String toolUse = "[{\"type\":\"tool_use\",\"input\":{\"id\":\"42\",\"file_id\":\"7\"}},{\"id\":\"1\"}]";
+        assertThat(inspect(Api.MESSAGES, userSays(toolUse)).references()).isEmpty();
+    }
+
+    @Test
     void anOperatorsCapOnlyLowers() throws Exception {
         Rewrite cap = new Rewrite("", 100, "max_tokens", false);
         assertThat(rewritten("{\"max_completion_tokens\":4000}", cap)).isEqualTo("{\"max_completion_tokens\":100}");
@@ -153,6 +159,16 @@ class JsonInspectionTest {
         assertThatThrownBy(() -> inspect(Api.CHAT, body))
                 .isInstanceOf(RefusedException.class)
                 .hasMessageContaining(cause);
+    }
+
+    @Test
+    void everyTruncationIsRefused() {
+        String whole =
+                "{\"model\":\"m\",\"stream\":false,\"max_tokens\":12,\"messages\":[{\"content\":\"a\",\"n\":true}],\"tools\":[1]}";
+        for (int length = 0; length < whole.length(); length++) {
+            String cut = whole.substring(0, length);
+            assertThatThrownBy(() -> size(cut)).as(cut).isInstanceOf(RefusedException.class);
+        }
     }
 
     @Test

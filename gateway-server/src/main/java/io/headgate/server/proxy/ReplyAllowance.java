@@ -1,0 +1,29 @@
+package io.headgate.server.proxy;
+
+import io.headgate.server.request.MemoryBudget;
+
+/** One attempt's part of the heap that replies may take while they are held or their events are unfinished. */
+final class ReplyAllowance {
+    /** Ordinary replies and events stay below this, and never touch the shared counter. */
+    private static final int FREE_BYTES = 8 << 10;
+
+    private final MemoryBudget budget;
+    private int takenBytes;
+
+    ReplyAllowance(MemoryBudget budget) {
+        this.budget = budget;
+    }
+
+    /** Says how much is held now. Returns false when that is more than the budget has left. */
+    boolean hold(int bytes) {
+        int more = Math.max(0, bytes - FREE_BYTES) - takenBytes;
+        if (more > 0 && !budget.take(more, bytes, true)) {
+            return false;
+        }
+        if (more < 0) {
+            budget.giveBack(-more);
+        }
+        takenBytes += more;
+        return true;
+    }
+}
