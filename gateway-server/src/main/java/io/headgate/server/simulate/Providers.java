@@ -69,13 +69,14 @@ final class Providers {
                 .headers(headerStyle(channel, assumption.quotas()))
                 .charging(channel.profile().charge().output())
                 .latency(recorded.latency());
+        recorded.limits().startingLevels(pool).forEach(spec::startingLevel);
         return world.addProvider(assumption.provider(), spec);
     }
 
     /** Flags win over the log's headers. The config's limits stand in when there are neither. */
     private Assumption assume(ChannelConfig channel, Pool pool) {
         List<Quota> flagged = perMinute(flag(options.rpm(), channel), flag(options.tpm(), channel));
-        List<Quota> logged = recorded.limits().getOrDefault(pool, List.of()).stream()
+        List<Quota> logged = recorded.limits().quotas(pool).stream()
                 .filter(quota -> flagged.stream().noneMatch(flag -> isRequests(flag) == isRequests(quota)))
                 .toList();
         if (flagged.isEmpty() && logged.isEmpty()) {

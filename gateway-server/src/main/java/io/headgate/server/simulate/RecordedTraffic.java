@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headgate.core.config.Policy;
 import io.headgate.sim.provider.Latency;
-import io.headgate.sim.provider.Quota;
 import io.headgate.sim.trace.CsvTrace;
 import io.headgate.sim.trace.Recording;
 import io.headgate.sim.trace.TraceException;
@@ -16,7 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
 
 /**
@@ -24,11 +22,10 @@ import java.util.regex.Pattern;
  *
  * @param calls in order of arrival; a client, class or model that the file does not name is empty
  * @param fromUsageLog whether the clients' own retries are among the calls already
- * @param limits as the providers' headers last gave them
  * @param notes what the operator should know about the input
  */
 record RecordedTraffic(
-        List<SimCall> calls, boolean fromUsageLog, Map<Pool, List<Quota>> limits, Latency latency, List<String> notes) {
+        List<SimCall> calls, boolean fromUsageLog, RecordedLimits limits, Latency latency, List<String> notes) {
     private static final int LOOK_AHEAD_CHARS = 4096;
     private static final Pattern JSON_LINE = Pattern.compile("(?m)^\ufeff?\\s*\\{\\s*\"");
 

@@ -8,11 +8,8 @@ import io.headgate.core.config.ChannelConfig;
 import io.headgate.core.config.Policy;
 import io.headgate.core.provider.Api;
 import io.headgate.core.provider.ChargeRule;
-import io.headgate.core.provider.Meter;
 import io.headgate.core.provider.RateLimitHeaders;
-import io.headgate.core.provider.Reading;
 import io.headgate.sim.provider.Latency;
-import io.headgate.sim.provider.Quota;
 import io.headgate.sim.provider.Work;
 import io.headgate.sim.trace.Recording;
 import io.headgate.sim.trace.TraceException;
@@ -20,29 +17,22 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.DateTimeException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the gateway's usage log: its calls, the limits in the providers' headers, and the providers' speed. */
 final class UsageLogReader {
     private static final int VERSION = 1;
     private static final ObjectMapper JSON = new ObjectMapper();
-    private static final Duration MINUTE = Duration.ofMinutes(1);
-    private static final Duration DAY = Duration.ofDays(1);
 
     private final Recording recording;
     private final Map<String, ChannelConfig> channels = new HashMap<>();
-    private final Map<Pool, List<Quota>> limits = new HashMap<>();
-    private final Map<Pool, Instant> limitsSeen = new HashMap<>();
+    private final RecordedLimits limits = new RecordedLimits();
     private final LatencyFit latency = new LatencyFit();
     private long unreadable;
     private long neverQueued;
@@ -69,7 +59,7 @@ final class UsageLogReader {
         }
     }
 
-    Map<Pool, List<Quota>> limits() {
+    RecordedLimits limits() {
         return limits;
     }
 
@@ -159,30 +149,7 @@ final class UsageLogReader {
         recorded.properties()
                 .forEach(
                         header -> headers.put(header.getKey(), header.getValue().asText()));
-        // The simulated provider shows one limit a meter: the one with the shortest period, and of those the lowest.
-        Map<Meter, Quota> quotas = new EnumMap<>(Meter.class);
-        for (Reading reading : RateLimitHeaders.read(channel.profile(), headers, time.toEpochMilli())) {
-            if (reading.limit() > 0) {
-                quotas.merge(
-                        reading.meter(),
-                        Quota.of(reading.meter(), reading.limit(), period(reading)),
-                        BinaryOperator.minBy(Comparator.comparing(Quota::period).thenComparing(Quota::limit)));
-            }
-        }
-        Pool pool = Pool.of(channel, model);
-        if (!quotas.isEmpty() && !time.isBefore(limitsSeen.getOrDefault(pool, Instant.MIN))) {
-            limitsSeen.put(pool, time);
-            limits.put(pool, List.copyOf(quotas.values()));
-        }
-    }
-
-    /** A minute, unless the headers say otherwise or the budget takes hours to refill from empty. */
-    private static Duration period(Reading reading) {
-        if (reading.windowNanos() > 0) {
-            return Duration.ofNanos(reading.windowNanos());
-        }
-        double spent = (double) (reading.limit() - reading.remaining()) / reading.limit();
-        boolean precise = reading.resetRoundingNanos() < reading.resetNanos() / 4;
-        return precise && spent > 0 && reading.resetNanos() / spent > DAY.toNanos() / 2.0 ? DAY : MINUTE;
+        limits.add(
+                Pool.of(channel, model), time, RateLimitHeaders.read(channel.profile(), headers, time.toEpochMilli()));
     }
 }

@@ -7,6 +7,7 @@ import io.headgate.core.config.ChannelConfig;
 import io.headgate.core.config.Endpoint;
 import io.headgate.core.config.Limits;
 import io.headgate.core.config.Policy;
+import io.headgate.core.provider.Meter;
 import io.headgate.core.provider.Profiles;
 import io.headgate.sim.provider.Latency;
 import io.headgate.sim.provider.Work;
@@ -33,7 +34,7 @@ class ReplayTest {
             "status":200,"outcome":"served","estimate":{"prompt_tokens":900},\
             "usage":{"input_tokens":1000,"cached_tokens":600,"output_tokens":%s},\
             "attempts":[{"channel":"main","model":"m","duration_ms":%s,"status":200}],"rate_limit_headers":{\
-            "x-ratelimit-limit-tokens":"120000","x-ratelimit-limit-requests":"10000",\
+            "x-ratelimit-limit-tokens":"120000","x-ratelimit-remaining-tokens":"30000","x-ratelimit-limit-requests":"10000",\
             "x-ratelimit-remaining-requests":"9999","x-ratelimit-reset-requests":"8.64s"}}
             """;
 
@@ -78,6 +79,8 @@ class ReplayTest {
         RecordedTraffic recorded = RecordedTraffic.read(log, policy);
 
         assertThat(recorded.calls()).map(SimCall::atNanos).containsExactly(0L, 9_000_000_000L);
+        assertThat(recorded.limits().startingLevels(new Pool("main", "m")))
+                .isEqualTo(Map.of(Meter.TOKENS, 0.25, Meter.REQUESTS, 0.9999));
         assertThat(recorded.latency()).isEqualTo(new Latency(Duration.ofMillis(300), Duration.ofMillis(20)));
         assertThat(Replay.run(policy, log, options(1, Map.of())))
                 .containsPattern("main / m +10,000 requests per day +log")

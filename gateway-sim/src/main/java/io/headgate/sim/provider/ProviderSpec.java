@@ -4,7 +4,9 @@ import io.headgate.core.provider.ChargeRule;
 import io.headgate.core.provider.Meter;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,13 +20,13 @@ public final class ProviderSpec {
 
     final List<Quota> quotas;
     final List<Outage> outages = new ArrayList<>();
+    final Map<Meter, Double> startingLevels = new EnumMap<>(Meter.class);
     HeaderStyle headerStyle = HeaderStyle.OPENAI;
     ChargeRule.Output outputCharge = ChargeRule.Output.FREE;
     Latency latency = Latency.TYPICAL;
     boolean headersSampledLate;
     boolean hints = true;
     int concurrencyCap = Integer.MAX_VALUE;
-    double startingLevel = 1;
     double tokenizerRatio = 1;
     double tokenizerNoise;
     double otherUserShare;
@@ -90,7 +92,12 @@ public final class ProviderSpec {
 
     /** The fraction of each quota that is left at the start. */
     public ProviderSpec startingLevel(double fraction) {
-        startingLevel = fraction;
+        quotas.forEach(quota -> startingLevel(quota.meter(), fraction));
+        return this;
+    }
+
+    public ProviderSpec startingLevel(Meter meter, double fraction) {
+        startingLevels.put(meter, fraction);
         return this;
     }
 

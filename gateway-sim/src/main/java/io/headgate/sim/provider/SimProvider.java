@@ -41,7 +41,7 @@ public final class SimProvider {
         this.startEpochMillis = startEpochMillis;
         rejections = new Rejections(spec);
         allowances = spec.quotas.stream()
-                .map(quota -> Allowance.of(quota, spec.startingLevel, random))
+                .map(quota -> Allowance.of(quota, spec.startingLevels.getOrDefault(quota.meter(), 1.0), random))
                 .toList();
         published = allowances.stream().filter(each -> !each.quota.slice()).toList();
         pendingChange = spec.limitChange;
