@@ -13,6 +13,8 @@ import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -118,6 +120,21 @@ class AdminServerTest {
     void tooManyHeadersAreRefusedBeforeTheyEnd() throws IOException {
         assertThat(admin.exchange("GET /healthz HTTP/1.1\r\n" + "a:b\r\n".repeat(2 * FewHeaders.MAX)))
                 .contains(" 400 ", "too large");
+    }
+
+    @Test
+    void theDashboardAndEveryFileThatItNamesNeedNoToken() {
+        admin.gateway.token = new Secret("first");
+        var page = admin.get("/");
+        assertThat(page.headers().firstValue("content-security-policy").orElseThrow())
+                .startsWith("default-src 'none'");
+        assertThat(Pattern.compile("assets/[\\w.]+")
+                        .matcher(page.body())
+                        .results()
+                        .map(MatchResult::group))
+                .contains("assets/uPlot.iife.min.js")
+                .allSatisfy(file ->
+                        assertThat(admin.get("/" + file).statusCode()).as(file).isEqualTo(200));
     }
 
     @Test

@@ -3,17 +3,16 @@ package io.headgate.admin.api;
 import static java.util.Objects.requireNonNull;
 
 import io.netty.handler.codec.http.HttpResponseStatus;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 
 /** The files that are served from the jar. Only those named here can be asked for. */
 final class StaticFiles {
     private static final String OWN = "/io/headgate/admin/";
+    private static final String WEBJAR = "/META-INF/resources/webjars/uplot/1.6.30/dist/";
     private static final Map<String, String> CONTENT_TYPES = Map.of(
             "html", "text/html; charset=utf-8",
             "css", "text/css; charset=utf-8",
@@ -47,19 +46,9 @@ final class StaticFiles {
             return read(OWN + "dashboard/" + name);
         }
         if (UPLOT.contains(name)) {
-            return read("/META-INF/resources/webjars/uplot/" + uplotVersion() + "/dist/" + name);
+            return read(WEBJAR + name);
         }
         throw new ApiException(HttpResponseStatus.NOT_FOUND, "The dashboard has no such file.");
-    }
-
-    private static String uplotVersion() {
-        Properties webjar = new Properties();
-        try {
-            webjar.load(new ByteArrayInputStream(bytes("/META-INF/maven/org.webjars.npm/uplot/pom.properties")));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return webjar.getProperty("version");
     }
 
     private static Reply read(String resource) {
