@@ -141,7 +141,7 @@
                     <exclude>META-INF/versions/**</exclude>
                   </excludes>
                 </filter>
-                <!-- Native code for the usual platforms only; the other eleven are 4 MB. -->
+                <!-- Native code for the usual platforms only; the rest would add a quarter to the jar. -->
                 <filter>
                   <artifact>com.github.luben:zstd-jni</artifact>
                   <includes>

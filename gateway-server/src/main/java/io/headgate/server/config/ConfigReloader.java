@@ -2,6 +2,7 @@ package io.headgate.server.config;
 
 import io.headgate.core.config.GatewayConfig;
 import io.headgate.core.status.ReloadResult;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -27,6 +28,9 @@ public final class ConfigReloader implements AutoCloseable {
 
     /** Files must look the same on this many further polls, so that a save in progress is not read. */
     static final int QUIET_POLLS = 2;
+
+    /** A file that is only the top of the running one is more likely a stalled write than an edit. */
+    static final int QUIET_POLLS_IF_SHORTENED = 10;
 
     private final ConfigSource source;
     private final Consumer<GatewayConfig> apply;
@@ -110,9 +114,22 @@ public final class ConfigReloader implements AutoCloseable {
     synchronized boolean changeHasSettled() {
         InputFiles inputs = source.lastInputs();
         Map<Path, InputFiles.Stamp> now = inputs.stampsNow();
-        quietPolls = now.equals(lastPolled) ? Math.min(quietPolls + 1, QUIET_POLLS) : 0;
+        quietPolls = now.equals(lastPolled) ? Math.min(quietPolls + 1, QUIET_POLLS_IF_SHORTENED) : 0;
         lastPolled = now;
-        return quietPolls == QUIET_POLLS && !now.equals(inputs.stampsWhenRead());
+        if (quietPolls < QUIET_POLLS || now.equals(inputs.stampsWhenRead())) {
+            return false;
+        }
+        return quietPolls == QUIET_POLLS_IF_SHORTENED || !isShortened();
+    }
+
+    private boolean isShortened() {
+        try {
+            String document = new InputFiles().read(Objects.requireNonNull(source.file()));
+            return document.length() < runningDocument.length() && runningDocument.startsWith(document);
+        } catch (IOException unreadable) {
+            // The reload will say why.
+            return false;
+        }
     }
 
     private void poll() {

@@ -30,7 +30,7 @@ final class YamlFile {
         } catch (MarkedYAMLException malformed) {
             Mark mark = malformed.getProblemMark();
             throw refusal("%s:%d: not valid YAML at column %d: %s"
-                    .formatted(file, mark.getLine() + 1, mark.getColumn() + 1, explain(malformed)));
+                    .formatted(file, mark.getLine() + 1, mark.getColumn() + 1, explain(malformed, inputs.document())));
         } catch (ReaderException unprintable) {
             throw refusal("%s: holds the control character U+%04X; remove it, and save the file as UTF-8"
                     .formatted(file, unprintable.getCodePoint()));
@@ -63,7 +63,7 @@ final class YamlFile {
         }.getSingleNode();
     }
 
-    private static String explain(MarkedYAMLException malformed) {
+    private static String explain(MarkedYAMLException malformed, String document) {
         String problem = malformed.getProblem();
         String context = String.valueOf(malformed.getContext());
         if (context.contains("alias") || problem.contains("undefined alias")) {
@@ -84,9 +84,20 @@ final class YamlFile {
         if (problem.contains("another document")) {
             return "a second document starts here; remove the ---";
         }
+        if (problem.contains("'`'")) {
+            return "a line cannot start with `; remove the Markdown fence";
+        }
         Mark start = malformed.getContextMark();
         String where = start == null ? "" : " (" + context + " that starts on line " + (start.getLine() + 1) + ")";
-        return problem + where + "; check the indentation, the quotes and the space after each colon";
+        return problem + where + "; " + usualCause(document);
+    }
+
+    private static String usualCause(String document) {
+        int noBreakSpace = document.indexOf('\u00A0');
+        return noBreakSpace < 0
+                ? "check the indentation, the quotes and the space after each colon"
+                : "line " + document.substring(0, noBreakSpace + 1).lines().count()
+                        + " has a no-break space, which YAML does not take for a space; retype it";
     }
 
     private static ConfigException refusal(String problem) {

@@ -149,6 +149,7 @@ class ConfigProblemsTest extends ConfigFixture {
                 "clients: [{name: a, key_sha256: %s}]",
                 "clients: [{name: a, key: %1$s}, {name: b, key: %1$s}]",
                 "cluster: {redis: \"http://:%s@127.0.0.1\"}",
+                "cluster: {redis: \"redis://:%s%%zz@127.0.0.1\"}",
                 "tracing: {otlp_endpoint: \"http://127.0.0.1/?key=%s x\"}"
             })
     void neverPrintsAKeyWhereverItWasTyped(String line) throws Exception {
@@ -166,6 +167,11 @@ class ConfigProblemsTest extends ConfigFixture {
                 .singleElement()
                 .asString()
                 .contains(":2:", "indent with spaces");
+
+        assertThat(problems("listen:\u00a08080\n" + ONE_CHANNEL))
+                .singleElement()
+                .asString()
+                .contains("line 1 has a no-break");
 
         Files.writeString(file(), "# café\n" + ONE_CHANNEL, StandardCharsets.ISO_8859_1);
         assertThatThrownBy(ConfigSource.of(file(), env)::load).hasMessageContaining("save it as UTF-8");

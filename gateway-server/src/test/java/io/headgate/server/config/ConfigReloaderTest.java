@@ -115,11 +115,15 @@ class ConfigReloaderTest extends ConfigFixture {
     }
 
     @Test
-    void removingTheLastLinesIsAnOrdinaryEdit() throws Exception {
+    void aFileThatOnlyLostItsLastLinesIsGivenLongerToBeFinished() throws Exception {
         watch(source(HEAVIER));
 
         Files.writeString(file(), ONE_CHANNEL.strip());
+        for (int i = 0; i < ConfigReloader.QUIET_POLLS_IF_SHORTENED; i++) {
+            assertThat(reloader.changeHasSettled()).isFalse();
+        }
 
+        assertThat(reloader.changeHasSettled()).isTrue();
         assertThat(reloader.reload().applied()).isTrue();
     }
 
