@@ -48,13 +48,15 @@ final class LevelFilter {
     private long anchorNanos;
     private Tally anchorTotal = Tally.ZERO;
     private double limitPerSecond;
-    private double typicalCharge = 1;
+    private double typicalCharge;
 
     /** The variance of what the rule leaves unexplained in a call's charge, relative to the charge squared. */
     private double noise = FIRST_NOISE;
 
-    LevelFilter(Meter meter, double[] weights, double trust) {
+    /** {@code trust}, from 0 to 1, is how much of the usual doubt about {@code weights} is already settled. */
+    LevelFilter(Meter meter, double[] weights, double trust, double typicalCharge) {
         this.meter = meter;
+        this.typicalCharge = typicalCharge;
         for (int term = 0; term < Tally.TERMS; term++) {
             mean[term] = weights[term];
             covariance[term][term] = square(Weights.doubt(meter, term) * (1 - trust));
@@ -67,6 +69,10 @@ final class LevelFilter {
 
     double noise() {
         return noise;
+    }
+
+    double typicalCharge() {
+        return typicalCharge;
     }
 
     double weight(int term) {
@@ -122,7 +128,7 @@ final class LevelFilter {
         double calls = callsSince(sample.total());
         if (calls > 0) {
             double each = Math.max(1, Math.abs(chargedSince(sample.total())) / calls);
-            typicalCharge += (each - typicalCharge) * (typicalCharge == 1 ? 1 : 0.1);
+            typicalCharge += (each - typicalCharge) / NOISE_MEMORY_SAMPLES;
         }
         double exposure = exposure(sample.total(), sample.nanos());
         predict(sample, refillPerSecond, calls);
@@ -179,6 +185,8 @@ final class LevelFilter {
         if (meter != Meter.REQUESTS && meter != Meter.OUTPUT_TOKENS) {
             keepWithin(Tally.PROMPT, LEAST_PROMPT_WEIGHT, Double.MAX_VALUE);
         }
+        // Samples from short calls cannot tell a cap charged on arrival from one charged at the end.
+        keepWithin(Tally.UNUSED_CAP, -Double.MAX_VALUE, 0);
     }
 
     /** Moves the other states along by their covariance with this one, so that they still agree with the samples. */

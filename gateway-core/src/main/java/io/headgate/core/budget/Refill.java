@@ -54,6 +54,11 @@ final class Refill {
         return limit / windowSeconds;
     }
 
+    /** What is added continuously, which in a fixed window is nothing. */
+    double perSecond() {
+        return isFixedWindow() ? 0 : limitPerSecond();
+    }
+
     boolean isFixedWindow() {
         return fixedVotes > 0;
     }

@@ -44,7 +44,8 @@ final class Weights {
             case Tally.PROMPT -> countsInput ? 0.2 : 0;
             case Tally.TOOLS, Tally.RECOUNT, Tally.CACHED -> countsInput ? 0.4 : 0;
             // Providers that split their budgets also document them; the rules for a combined one are guesswork.
-            default -> meter == Meter.TOKENS ? 0.55 : 0.15;
+            case Tally.OUTPUT -> meter == Meter.TOKENS ? 0.55 : 0.15;
+            default -> meter == Meter.TOKENS ? 0.55 : 0.005;
         };
     }
 }

@@ -1,4 +1,44 @@
-/** What providers will accept: budgets as their headers report them, as configured, and as inferred from 429s. */
+/**
+ * What providers will accept: budgets as their headers report them, as configured, and as inferred from 429s.
+ *
+ * <h2>The level</h2>
+ *
+ * A header says that R was left at some moment s. By the time it arrives, more has been sent and more has refilled.
+ * Let X(t) be the {@code Ledger}'s running total of everything that a provider might charge for (a {@code Tally}), w the
+ * weights of its charge rule, r the refill and f the rate at which others use the same budget. Then
+ *
+ * <pre>
+ * level(t) = min(ceiling(t), R + (r - f)(t - s) - w · (X(t) - X(s)))
+ * </pre>
+ *
+ * The ceiling is a local bucket that was full at s; it stands for the refill that is lost at the capacity. Each attempt
+ * keeps X at its own send, so nothing is replayed, and a stale or reordered header costs no more than a fresh one.
+ *
+ * <h2>Learning the rule</h2>
+ *
+ * The second term is linear in (w, R, f), so a Kalman filter ({@code LevelFilter}) estimates them all from successive
+ * headers, starting from the provider's profile. Calls differ in size and spacing, which is what tells "max_tokens is
+ * charged" from "someone else uses this key". The filter's covariance gives the margin: wide on a cold start and for a
+ * burst that no header has covered, and a fraction of one call once the rule is known. What the rule cannot explain,
+ * such as another tokenizer, is measured as noise, and widens the margin in turn.
+ *
+ * <p>No provider says whether s is the request's arrival or the reply's departure, so a {@code FilterBank} tries both.
+ * {@code Refill} finds r, and tells a bucket from a fixed window, from the reset headers alone.
+ *
+ * <h2>Limits that no header shows</h2>
+ *
+ * A 429 with room left in every reported budget goes to {@code HiddenLimits}. If the last second held more than a
+ * second's worth of a reported limit, calls are spaced evenly ({@code Slice}). Otherwise the traffic accepted between
+ * 429s gives the rate ({@code RateGauge}), which is enforced and then raised until it is refused again.
+ *
+ * <h2>Known limits</h2>
+ *
+ * <ul>
+ *   <li>A sliding window is followed as a bucket whose level each header corrects.
+ *   <li>A slice is paced as a bucket. Tokens counted in fixed windows of one second would need calls packed into each.
+ *   <li>Without headers the charge rule is not learned; a wrong one shows only as a lower inferred rate.
+ * </ul>
+ */
 @NullMarked
 package io.headgate.core.budget;
 
