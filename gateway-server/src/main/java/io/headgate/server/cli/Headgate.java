@@ -31,6 +31,8 @@ public final class Headgate implements CommandLine.IVersionProvider {
     public static void main(String[] args) {
         // Netty samples buffers for leaks by default, at the cost of a stack trace each. The tests turn it on.
         System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
+        // The adaptive allocator frees and zeroes its chunks again and again under large bodies.
+        System.getProperties().putIfAbsent("io.netty.allocator.type", "pooled");
         int exitCode = new CommandLine(new Headgate())
                 .setExecutionExceptionHandler(Headgate::explain)
                 .execute(args);

@@ -1,6 +1,5 @@
 package io.headgate.server.proxy;
 
-import io.headgate.sim.trace.Recording;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNullElse;
 

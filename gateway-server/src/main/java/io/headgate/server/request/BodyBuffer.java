@@ -59,12 +59,12 @@ public final class BodyBuffer {
         }
     }
 
-    /** A kept slice pins its whole read buffer, which is only a saving when it nearly fills that buffer. */
+    /** A kept slice pins its whole read buffer, which is only a saving when it fills most of that buffer. */
     private boolean isWorthKeeping(ByteBuf bytes) {
         ByteBuf readBuffer = bytes.unwrap();
         return !block.isWritable()
                 && readBuffer != null
-                && bytes.readableBytes() >= Math.max(SMALLEST_KEPT_BYTES, readBuffer.capacity() / 8 * 7);
+                && bytes.readableBytes() >= Math.max(SMALLEST_KEPT_BYTES, readBuffer.capacity() / 3 * 2);
     }
 
     private void addBlock(int arrivedBytes) throws RefusedException {

@@ -69,7 +69,7 @@ final class Outline extends InputStream {
                     if (at < 0) {
                         break;
                     }
-                    if ((at > 0 && window[at - 1] != '\\') || !isEscaped(base + at)) {
+                    if (!isEscaped(window, base, at)) {
                         if (toolsStart < 0 && base + at - stringStart > KEPT_BYTES) {
                             cutString(
                                     isProse ? stringStart : boundaryAfter(stringStart + KEPT_BYTES, base + at),
@@ -97,12 +97,12 @@ final class Outline extends InputStream {
         return JsonKeys.isKey(window, 0, JsonKeys.keyEnd(window, 0, valueOffset), quotedKey);
     }
 
-    private boolean isEscaped(int quote) {
-        int run = 0;
-        while (body.getByte(quote - 1 - run) == '\\') {
-            run++;
+    private boolean isEscaped(byte[] window, int base, int quote) {
+        int at = quote - 1;
+        while ((at >= 0 ? window[at] : body.getByte(base + at)) == '\\') {
+            at--;
         }
-        return run % 2 == 1;
+        return (quote - at) % 2 == 0;
     }
 
     /** The first offset from here that is inside neither an escape nor a UTF-8 sequence. */

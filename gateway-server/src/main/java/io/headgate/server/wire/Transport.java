@@ -1,8 +1,10 @@
 package io.headgate.server.wire;
 
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollDatagramChannel;
@@ -28,6 +30,11 @@ public final class Transport {
                 threads,
                 new DefaultThreadFactory("headgate-loop"),
                 NATIVE ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+    }
+
+    /** Large enough to take most bodies in one read, and few enough reads in a row that no socket holds up the loop. */
+    public static RecvByteBufAllocator readSizes() {
+        return new AdaptiveRecvByteBufAllocator(64, 2048, 256 << 10).maxMessagesPerRead(4);
     }
 
     public static ChannelFactory<ServerChannel> listeners() {
