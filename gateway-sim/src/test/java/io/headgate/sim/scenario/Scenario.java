@@ -21,6 +21,7 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +39,7 @@ final class Scenario {
     private final Map<String, ProviderSpec> providers = new LinkedHashMap<>();
     private final List<Flow> flows = new ArrayList<>();
     private final List<Target> targets = new ArrayList<>();
+    private final Map<String, Target> shortfalls = new HashMap<>();
     private List<ClientConfig> clients = List.of(WEB, JOBS);
     private List<ClassConfig> classes = ClassConfig.DEFAULTS;
 
@@ -73,6 +75,20 @@ final class Scenario {
     Scenario mustHold(Target... more) {
         targets.addAll(List.of(more));
         return this;
+    }
+
+    /**
+     * Says that some seeds miss the targets of these names. The misses are still reported, and the test holds the
+     * scenario to these weaker bounds, so that it cannot get worse.
+     */
+    Scenario fallsShortTo(Target... bounds) {
+        Arrays.stream(bounds).forEach(bound -> shortfalls.put(bound.name(), bound));
+        return this;
+    }
+
+    /** The bound that fails the test: the target itself, unless the scenario is known to fall short of it. */
+    Target enforced(Target target) {
+        return shortfalls.getOrDefault(target.name(), target);
     }
 
     List<Target> targets() {

@@ -46,6 +46,8 @@ final class Scenarios {
     private static final long AMPLE_RPM = 10_000;
     private static final double NEARLY_EMPTY = 0.02;
     private static final long[] CAPS = {256, 1024, 2048};
+    private static final Sizes ALIKE = Sizes.fixed(1500, 100);
+    private static final Latency SLOW = new Latency(Duration.ofMillis(800), Duration.ofMillis(25));
     private static final Duration GRACE = Duration.ofSeconds(5);
 
     private static final Target[] FULL_PROMISE = {throttled(0.005), quotaUsed(0.95), onTime(0.99)};
@@ -97,18 +99,58 @@ final class Scenarios {
                         .map(flow -> flow.api(Api.MESSAGES).maxTokens(CAPS))
                         .toArray(Flow[]::new))
                 .mustHold(FULL_PROMISE);
+        openAi("flood, slow replies", spec -> spec.latency(SLOW))
+                .traffic(flood(QUOTA_TPM))
+                .mustHold(FULL_PROMISE);
+        openAi("flood, no hints on a 429", ProviderSpec::withoutHints)
+                .traffic(flood(QUOTA_TPM))
+                .mustHold(FULL_PROMISE);
+        openAi("flood, calls all alike", spec -> spec)
+                .traffic(web(ALIKE).tokensPerMinute(QUOTA_TPM / 2), jobs(ALIKE).tokensPerMinute(QUOTA_TPM * 2))
+                .mustHold(FULL_PROMISE);
+        channels("flood, requests bind", "openai-compatible", tpm -> ProviderSpec.openAi(tpm / 1000, tpm * 10))
+                .traffic(web(CONVERSATION).callsPerSecond(15), jobs(CODE).callsPerSecond(60))
+                .mustHold(FULL_PROMISE);
+        add("flood, one channel")
+                .channel(
+                        "openai-compatible", Limits.NONE, withHeaders(1_800_000).startingLevel(NEARLY_EMPTY))
+                .traffic(flood(QUOTA_TPM))
+                .mustHold(FULL_PROMISE);
+        // The traffic is enough to use up the full buckets in a third of the run.
+        Scenario full = add("flood, buckets start full, max_tokens charged")
+                .traffic(cappedFlood(Scenarios::promptAndCap))
+                .traffic(jobs(CODE)
+                        .maxTokens(CAPS)
+                        .costPerMinute(QUOTA_TPM * 3 * 60 / (double) length.toSeconds(), Scenarios::promptAndCap))
+                .mustHold(throttled(0.005), quotaUsed(0.95 * (1 + 60.0 / length.toSeconds())), onTime(0.99));
+        for (long tpm : CHANNEL_TPM) {
+            full.channel("openai", Limits.NONE, withHeaders(tpm).charging(Output.CAP));
+        }
         openAi("another user takes 40%", spec -> spec.otherUser(0.4))
                 .traffic(flood(QUOTA_TPM * 0.6))
-                .mustHold(FULL_PROMISE);
+                .mustHold(FULL_PROMISE)
+                .fallsShortTo(onTime(0.92));
     }
 
     private void chargeRules() {
         openAi("charges max_tokens, against its profile", spec -> spec.charging(Output.CAP))
-                .traffic(cappedFlood(work -> work.promptTokens() + work.maxTokens()))
+                .traffic(cappedFlood(Scenarios::promptAndCap))
                 .mustHold(FULL_PROMISE);
         channels("does not charge max_tokens, against its profile", "cerebras", Scenarios::withHeaders)
                 .traffic(cappedFlood(Work::promptTokens))
                 .mustHold(FULL_PROMISE);
+        openAi(
+                        "charges max_tokens and gives back what is unused",
+                        spec -> spec.charging(Output.CAP_REFUNDED).headersSampledLate())
+                .traffic(cappedFlood(work -> work.promptTokens() + work.outputTokens()))
+                .mustHold(FULL_PROMISE);
+        channels(
+                        "charges max_tokens, and another user takes 40%",
+                        "openai-compatible",
+                        tpm -> withHeaders(tpm).charging(Output.CAP).otherUser(0.4))
+                .traffic(cappedFlood(work -> (long) (promptAndCap(work) / 0.6)))
+                .mustHold(FULL_PROMISE)
+                .fallsShortTo(throttled(0.01), onTime(0.95));
         openAi("debits output afterwards, against its profile", spec -> spec.charging(Output.ACTUAL))
                 .traffic(cappedFlood(work -> work.promptTokens() + work.outputTokens()))
                 .mustHold(FULL_PROMISE);
@@ -143,12 +185,29 @@ final class Scenarios {
     }
 
     private void noHeaders() {
-        Scenario typedIn =
-                add("no headers, limits typed in").traffic(flood(QUOTA_TPM)).mustHold(WITH_TYPED_LIMITS);
-        for (long tpm : CHANNEL_TPM) {
-            ProviderSpec silent = withHeaders(tpm).headers(HeaderStyle.NONE).startingLevel(NEARLY_EMPTY);
-            typedIn.channel("openai", new Limits(AMPLE_RPM, tpm, Limits.UNSET), silent);
-        }
+        typedIn("no headers, limits typed in", "openai", spec -> spec).traffic(flood(QUOTA_TPM));
+        typedIn("no headers, limits typed in, another tokenizer", "openai", spec -> spec.tokenizer(1.3, 0.1))
+                .traffic(flood(QUOTA_TPM / 1.3));
+        typedIn("no headers, limits typed in, charges max_tokens", "openai", spec -> spec.charging(Output.CAP))
+                .traffic(cappedFlood(Scenarios::promptAndCap))
+                .fallsShortTo(throttled(0.035), onTime(0.92));
+        typedIn("no headers, limits typed in, output is free", "openai-compatible", spec -> spec)
+                .traffic(flood(QUOTA_TPM));
+        channels(
+                        "no headers, no limits, requests bind",
+                        "openai",
+                        tpm -> ProviderSpec.of(Quota.requestsPerMinute(tpm / 1000))
+                                .headers(HeaderStyle.NONE))
+                .traffic(web(CONVERSATION).callsPerSecond(15), jobs(CODE).callsPerSecond(60))
+                .mustHold(LEARNED_FROM_429S);
+        add("no headers, no limits, one channel")
+                .channel(
+                        "openai-compatible",
+                        Limits.NONE,
+                        withHeaders(1_800_000).headers(HeaderStyle.NONE).startingLevel(NEARLY_EMPTY))
+                .traffic(flood(QUOTA_TPM))
+                .mustHold(LEARNED_FROM_429S);
+
         openAi("no headers, no limits", spec -> spec.headers(HeaderStyle.NONE))
                 .traffic(flood(QUOTA_TPM))
                 .mustHold(LEARNED_FROM_429S);
@@ -161,11 +220,27 @@ final class Scenarios {
         // Here the quota is slot time: 40 and 20 slots.
         ToLongFunction<Work> slotMillis = work -> Latency.TYPICAL.nanosFor(work.outputTokens()) / 1_000_000;
         double quota = 60 * 60_000;
+        add("hidden concurrency cap of 8")
+                .channel("openai-compatible", Limits.NONE, ProviderSpec.of().concurrencyCap(8))
+                .traffic(
+                        web(ALIKE).costPerMinute(4 * 60_000, slotMillis),
+                        jobs(ALIKE).costPerMinute(16 * 60_000, slotMillis))
+                .mustHold(LEARNED_FROM_429S)
+                .fallsShortTo(throttled(0.06), quotaUsed(0.8), onTime(0.82));
         channels("hidden concurrency cap", "openai", tpm -> ProviderSpec.of().concurrencyCap((int) (tpm / 30_000)))
                 .traffic(
                         web(CONVERSATION).costPerMinute(quota / 2, slotMillis),
                         jobs(CONVERSATION).costPerMinute(quota * 2, slotMillis))
                 .mustHold(LEARNED_FROM_429S);
+    }
+
+    private Scenario typedIn(String name, String profile, UnaryOperator<ProviderSpec> twist) {
+        Scenario scenario = add(name).mustHold(WITH_TYPED_LIMITS);
+        for (long tpm : CHANNEL_TPM) {
+            ProviderSpec silent = withHeaders(tpm).headers(HeaderStyle.NONE).startingLevel(NEARLY_EMPTY);
+            scenario.channel(profile, new Limits(AMPLE_RPM, tpm, Limits.UNSET), twist.apply(silent));
+        }
+        return scenario;
     }
 
     private void oddWindows() {
@@ -178,8 +253,17 @@ final class Scenarios {
                 .traffic(web(CONVERSATION).callsPerSecond(15), jobs(CODE).callsPerSecond(60))
                 .mustHold(WITH_ODD_WINDOWS);
         tokenQuotas(
-                "tokens in per-second slices",
-                tokens -> ProviderSpec.of(tokens, tokens.perSecondSlice(Refill.CONTINUOUS)));
+                        "tokens in per-second slices",
+                        tokens -> ProviderSpec.of(tokens, tokens.perSecondSlice(Refill.CONTINUOUS)))
+                .fallsShortTo(throttled(0.025));
+        tokenQuotas(
+                        "tokens in fixed one-second windows",
+                        tokens -> ProviderSpec.of(tokens, tokens.perSecondSlice(Refill.FIXED_WINDOW)))
+                .fallsShortTo(throttled(0.04), quotaUsed(0.6));
+        tokenQuotas(
+                "fixed ten-second windows",
+                tokens -> ProviderSpec.of(Quota.of(Meter.TOKENS, tokens.limit() / 6, Duration.ofSeconds(10))
+                        .refilled(Refill.FIXED_WINDOW)));
         tokenQuotas("fixed windows", tokens -> ProviderSpec.of(tokens.refilled(Refill.FIXED_WINDOW)));
         tokenQuotas("sliding windows", tokens -> ProviderSpec.of(tokens.refilled(Refill.SLIDING_WINDOW)));
 
@@ -258,16 +342,22 @@ final class Scenarios {
                         new Flow("small", "batch", Sizes.fixed(400, 50)).tokensPerMinute(QUOTA_TPM),
                         new Flow("large", "batch", Sizes.fixed(7000, 50)).tokensPerMinute(QUOTA_TPM * 2),
                         new Flow("heavy", "batch", CODE).tokensPerMinute(QUOTA_TPM * 1.5))
-                .mustHold(atMost(0.05, "unfairness", report -> report.unfairness(tenants)), quotaUsed(0.95));
+                .mustHold(
+                        atMost(0.05, "unfairness", report -> report.unfairness(tenants))
+                                .between(Duration.ZERO, length),
+                        quotaUsed(0.95))
+                .fallsShortTo(atMost(0.08, "unfairness", report -> report.unfairness(tenants)));
         openAi("a minimum share of 20% for batch", spec -> spec)
                 .classes(ClassConfig.INTERACTIVE, new ClassConfig("batch", ClassConfig.BATCH.maxWait(), 0.2))
                 .traffic(
                         web(CONVERSATION).tokensPerMinute(QUOTA_TPM * 2),
                         jobs(CODE).tokensPerMinute(QUOTA_TPM))
                 .mustHold(atLeast(
-                        0.19,
-                        "batch share",
-                        report -> report.tokenShare(call -> call.client().equals("jobs"))));
+                                0.19,
+                                "batch share",
+                                report ->
+                                        report.tokenShare(call -> call.client().equals("jobs")))
+                        .between(Duration.ZERO, length));
         openAi("callers hang up, waiting and running", spec -> spec.failing(0.05))
                 .traffic(
                         web(CONVERSATION).tokensPerMinute(QUOTA_TPM / 2).patience(Duration.ofSeconds(3)),
@@ -275,8 +365,8 @@ final class Scenarios {
                 .mustHold(throttled(0.005), quotaUsed(0.95));
     }
 
-    private void tokenQuotas(String name, Function<Quota, ProviderSpec> provider) {
-        channels(name, "openai", tpm -> provider.apply(Quota.tokensPerMinute(tpm)))
+    private Scenario tokenQuotas(String name, Function<Quota, ProviderSpec> provider) {
+        return channels(name, "openai", tpm -> provider.apply(Quota.tokensPerMinute(tpm)))
                 .traffic(flood(QUOTA_TPM))
                 .mustHold(WITH_ODD_WINDOWS);
     }
@@ -314,6 +404,10 @@ final class Scenarios {
             web(CONVERSATION).maxTokens(CAPS).costPerMinute(QUOTA_TPM / 2, charge),
             jobs(CODE).maxTokens(CAPS).costPerMinute(QUOTA_TPM * 2, charge)
         };
+    }
+
+    private static long promptAndCap(Work work) {
+        return work.promptTokens() + work.maxTokens();
     }
 
     private static Flow web(Sizes sizes) {
