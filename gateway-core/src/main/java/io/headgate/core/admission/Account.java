@@ -21,6 +21,9 @@ final class Account {
     /** Idle pools that are kept for what they have learned, whatever model names callers make up. */
     private static final int MAX_IDLE_POOLS = 64;
 
+    /** Pools that this replica has no route to yet are taken on from its peers up to this many in all. */
+    private static final int MAX_EXPECTED_POOLS = 256;
+
     private final String name;
     private final ChargeRule rule;
     private final SharedPool configured;
@@ -80,11 +83,20 @@ final class Account {
         return pools.computeIfAbsent(poolName, unused -> new SharedPool(new Pool(poolName, rule)));
     }
 
+    /** Another replica uses this pool. */
+    void expect(String poolName) {
+        if (pools.size() < MAX_EXPECTED_POOLS) {
+            pool(poolName);
+        }
+    }
+
     /** The pool of configured limits, then the models' pools. */
+    List<SharedPool> sharedPools() {
+        return Stream.concat(Stream.of(configured), pools.values().stream()).toList();
+    }
+
     List<Pool> pools() {
-        return Stream.concat(Stream.of(configured), pools.values().stream())
-                .map(shared -> shared.pool)
-                .toList();
+        return sharedPools().stream().map(shared -> shared.pool).toList();
     }
 
     void forgetIdlePools(Set<SharedPool> inUse) {

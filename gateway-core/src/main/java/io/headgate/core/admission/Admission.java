@@ -40,6 +40,9 @@ final class Admission {
     WaitCause waitCause = WaitCause.NONE;
     int attempts;
 
+    /** Set while it is held until the other replicas have said what they let in of its client's quota. */
+    private @Nullable FleetClient unconfirmedWith;
+
     /** Where the last attempt failed, which a retry uses last. */
     @Nullable
     ProviderChannel failedOn;
@@ -75,7 +78,28 @@ final class Admission {
     /** {@code usage} is null when no provider saw the call. */
     void end(@Nullable Usage usage, long now) {
         call.admission = null;
+        stopAwaitingPeers();
         client.leave(estimate, usage, now);
+    }
+
+    void awaitPeers(FleetClient quota) {
+        unconfirmedWith = quota;
+        quota.countUnconfirmed(1, Client.reserved(estimate));
+    }
+
+    /** Why other replicas' calls have put it over its client's quota, or null. */
+    @Nullable
+    Refusal confirm(long now) {
+        Refusal overQuota = unconfirmedWith == null ? null : unconfirmedWith.confirm(Client.reserved(estimate), now);
+        stopAwaitingPeers();
+        return overQuota;
+    }
+
+    private void stopAwaitingPeers() {
+        if (unconfirmedWith != null) {
+            unconfirmedWith.countUnconfirmed(-1, Client.reserved(estimate));
+            unconfirmedWith = null;
+        }
     }
 
     /** A class that a reload has removed counts as the lowest. */

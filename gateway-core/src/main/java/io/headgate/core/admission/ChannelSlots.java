@@ -16,8 +16,10 @@ final class ChannelSlots {
 
     final HiddenCap learned = new HiddenCap();
 
-    private final Demand demand = new Demand();
+    final Demand demand = new Demand();
     private int configured = NO_LIMIT;
+    private int leased = NO_LIMIT;
+    private int peersInFlight;
     private int inFlight;
     private double callSeconds;
 
@@ -29,6 +31,22 @@ final class ChannelSlots {
         return Math.min(configured, learned.limit());
     }
 
+    /** This replica's part of the limit, and the calls that other replicas are running. */
+    void lease(int slots, int elsewhere) {
+        leased = slots;
+        peersInFlight = elsewhere;
+        learned.setPeersInFlight(elsewhere);
+    }
+
+    private int held() {
+        return Math.min(limit(), leased);
+    }
+
+    /** What the provider is running, as far as this replica knows. */
+    int fleetInFlight() {
+        return inFlight + peersInFlight;
+    }
+
     int inFlight() {
         return inFlight;
     }
@@ -37,15 +55,15 @@ final class ChannelSlots {
     boolean hasRoom(int rank, long now) {
         boolean leavesFloor =
                 inFlight >= limitWithFloor() && demand.above(rank, now).present();
-        return inFlight < limit() && !leavesFloor;
+        return inFlight < held() && !leavesFloor;
     }
 
     private int limitWithFloor() {
-        return Math.max(1, limit() - Math.max(1, (int) (limit() * FLOOR_SHARE)));
+        return Math.max(1, held() - Math.max(1, (int) (held() * FLOOR_SHARE)));
     }
 
     double headroom() {
-        return 1 - (double) inFlight / limit();
+        return 1 - (double) inFlight / held();
     }
 
     /** How fast a backlog drains through these slots; infinite when they do not limit it or nothing has ended yet. */

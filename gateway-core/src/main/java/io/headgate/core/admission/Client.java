@@ -23,8 +23,16 @@ final class Client {
 
     private final Map<String, UsageHistory> histories = new HashMap<>(2);
     private ClientConfig config;
-    private @Nullable Bucket requests;
-    private @Nullable Bucket tokens;
+
+    @Nullable
+    Bucket requests;
+
+    @Nullable
+    Bucket tokens;
+
+    /** Null outside a fleet, and for a client with no quota. */
+    @Nullable
+    FleetClient fleet;
 
     /** Calls let in and not yet over, waiting or running. */
     private int open;
@@ -92,16 +100,28 @@ final class Client {
                             + " tokens is larger than this client's limit of "
                             + config.limits().tpm() + " tokens a minute.");
         }
-        if (concurrency != Limits.UNSET && open >= concurrency) {
-            return over(concurrency + " calls at a time", now, now);
+        if (concurrency != Limits.UNSET && open + (fleet == null ? 0 : fleet.keptForPeers()) >= concurrency) {
+            return overConcurrency(now);
         }
         if (requests != null && requests.readyAt(1, now) > now) {
-            return over(config.limits().rpm() + " requests a minute", requests.readyAt(1, now), now);
+            return overRequests(requests.readyAt(1, now), now);
         }
         if (tokens != null && tokens.readyAt(reserved(call), now) > now) {
-            return over(config.limits().tpm() + " tokens a minute", tokens.readyAt(reserved(call), now), now);
+            return overTokens(tokens.readyAt(reserved(call), now), now);
         }
         return null;
+    }
+
+    Refusal overConcurrency(long now) {
+        return over(config.limits().concurrency() + " calls at a time", now, now);
+    }
+
+    Refusal overRequests(long readyAt, long now) {
+        return over(config.limits().rpm() + " requests a minute", readyAt, now);
+    }
+
+    Refusal overTokens(long readyAt, long now) {
+        return over(config.limits().tpm() + " tokens a minute", readyAt, now);
     }
 
     private Refusal over(String limit, long readyAt, long now) {
@@ -142,6 +162,11 @@ final class Client {
     }
 
     private void take(int requestCount, double tokenCount, long now) {
+        double times = fleet == null ? 1 : fleet.took(requestCount, tokenCount);
+        charge(requestCount * times, tokenCount * times, now);
+    }
+
+    void charge(double requestCount, double tokenCount, long now) {
         if (requests != null) {
             requests.take(requestCount, now);
         }
@@ -150,7 +175,7 @@ final class Client {
         }
     }
 
-    private static double reserved(Estimate call) {
+    static double reserved(Estimate call) {
         return call.input() + call.cautiousOutput();
     }
 }

@@ -264,7 +264,7 @@ final class Dispatcher {
             withdraw(call, now);
         }
         ProviderChannel channel = target.channel();
-        int alongside = channel.slots.inFlight();
+        int alongside = channel.slots.fleetInFlight();
         channel.slots.acquire(call.rank, now);
         Ticket ticket = new Ticket(
                 call, target, now, channel.circuit.send(now), alongside, TokenGate.reserve(target, call, now));

@@ -121,19 +121,28 @@ final class Feedback {
     /** Learns what it can from a 429 that the headers do not explain, and returns how long to rest without a hint. */
     private static long inferLimit(Ticket ticket, SharedPool model, Failure failure, long now) {
         ChannelSlots slots = ticket.target.channel().slots;
-        boolean crowded = slots.learned.explainThrottle(ticket, slots.inFlight(), failure, now);
-        SharedPool configured = ticket.target.account().configured();
+        boolean crowded = slots.learned.explainThrottle(ticket, slots.fleetInFlight(), failure, now);
+        inferLimit(ticket.target.account(), model, ticket.debits[0], failure, crowded, now);
+        if (model.fleet != null) {
+            model.fleet.throttled(failure.meter(), crowded);
+        }
+        return crowded ? CROWDED_REST_NANOS : model.pool.inFlight() > 1 ? SHORT_REST_NANOS : REST_NANOS;
+    }
+
+    /** The part of that lesson which holds on every replica. */
+    static void inferLimit(
+            Account account, SharedPool model, Debit refused, Failure failure, boolean crowded, long now) {
+        SharedPool configured = account.configured();
         List<Budget> configuredLimits = configured == null ? List.of() : configured.pool.budgets();
         if (configured != null && !crowded) {
             configured.pool.assumeEmpty(now);
         }
-        boolean guarded = model.pool.inferLimit(ticket.debits[0], failure, configuredLimits, crowded, now);
+        boolean guarded = model.pool.inferLimit(refused, failure, configuredLimits, crowded, now);
         if (guarded || crowded) {
             model.slowStart.end();
         } else {
             model.slowStart.restart();
         }
-        return crowded ? CROWDED_REST_NANOS : model.pool.inFlight() > 1 ? SHORT_REST_NANOS : REST_NANOS;
     }
 
     private static void pause(Ticket ticket, long nanos, long now) {

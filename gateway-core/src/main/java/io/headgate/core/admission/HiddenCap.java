@@ -29,12 +29,19 @@ final class HiddenCap {
     /** The most calls that were running at once since the first, with none refused. */
     private int peak;
 
+    /** How far off the count of running calls may be because other replicas' calls are heard of late. */
+    private double countError;
+
     private long throttledNanos = -1;
     private long stepNanos;
     private long raiseAtNanos;
 
     int limit() {
         return limit;
+    }
+
+    void setPeersInFlight(int calls) {
+        countError = Math.sqrt(calls);
     }
 
     /** A call completed; {@code crowded} is whether the limit was holding others back. */
@@ -78,7 +85,7 @@ final class HiddenCap {
 
     /** Our count runs ahead of the provider's by the calls and replies on the wire. */
     private boolean isAtSuspect(int least, int most) {
-        double tolerance = 1 + suspect * 0.04;
+        double tolerance = 1 + suspect * 0.04 + countError;
         return most > 0
                 && suspect > 0
                 && most >= Math.max(suspect, peak - 1) - tolerance

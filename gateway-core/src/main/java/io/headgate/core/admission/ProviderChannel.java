@@ -24,6 +24,9 @@ final class ProviderChannel {
     /** No longer in the policy; it is kept until its last call ends. */
     boolean removed;
 
+    @Nullable
+    FleetChannel fleet;
+
     private @Nullable String binding;
     private int bindingLead;
     private long bindingNanos;
@@ -46,6 +49,14 @@ final class ProviderChannel {
         account = newAccount;
         removed = false;
         slots.configure(newConfig.limits().concurrency());
+    }
+
+    /** Resuming also ends a channel's parking. */
+    void setDrained(boolean isDrained, long now) {
+        drained = isDrained;
+        if (!isDrained) {
+            circuit.reset(now);
+        }
     }
 
     /** A running majority vote on which limit holds calls back. */
@@ -77,7 +88,8 @@ final class ProviderChannel {
 
     private ChannelStatus.State state(long now) {
         if (drained || removed) {
-            return slots.inFlight() > 0 ? ChannelStatus.State.DRAINING : ChannelStatus.State.DRAINED;
+            boolean busy = slots.inFlight() > 0 || (fleet != null && !removed && fleet.peersBusy());
+            return busy ? ChannelStatus.State.DRAINING : ChannelStatus.State.DRAINED;
         }
         return switch (circuit.state(now)) {
             case CLOSED -> ChannelStatus.State.ACTIVE;

@@ -18,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides when and where each call goes. An event and the time go in; decisions and the next wake-up time come out.
@@ -36,6 +37,7 @@ public final class Scheduler {
     private Map<String, Client> clients = Map.of();
     private List<ClassConfig> classes;
     private Router router;
+    private @Nullable FleetMember fleet;
     private long calls;
 
     public Scheduler(Policy policy, RandomGenerator random, long now) {
@@ -47,6 +49,17 @@ public final class Scheduler {
         this.retryPolicy = new RetryPolicy(retryBudget, dispatcher, random);
         channels.configure(policy.channels(), now);
         configureClients(policy, now);
+    }
+
+    /**
+     * Makes this scheduler one of a fleet. Call it before the first {@link #submit}.
+     *
+     * @param assumedSize how many replicas share the limits if the store never answers
+     */
+    public FleetMember join(String id, int assumedSize, long now) {
+        fleet = new FleetMember(id, assumedSize, channels, dispatcher, retryBudget);
+        fleet.configure(clients.values(), classes.size(), now);
+        return fleet;
     }
 
     public void submit(Call call, long now, List<Decision> out) {
@@ -66,6 +79,11 @@ public final class Scheduler {
         }
         admission.begin(now);
         admission.classify(classes);
+        if (fleet != null && client.fleet != null && client.fleet.needsConfirming()) {
+            admission.awaitPeers(client.fleet);
+            dispatcher.backOff(admission, Math.min(fleet.roundTripNanos(), admission.maxWaitNanos), now, out);
+            return;
+        }
         dispatcher.admit(admission, now, out);
         dispatcher.dispatch(now, out);
     }
@@ -121,11 +139,20 @@ public final class Scheduler {
         // A call that can go at its deadline goes.
         dispatcher.dispatch(now, out);
         for (Admission call = dispatcher.expire(now, out); call != null; call = dispatcher.expire(now, out)) {
-            if (rebind(call, now, out)) {
+            if (rebind(call, now, out) && confirm(call, now, out)) {
                 dispatcher.admit(call, now, out);
             }
         }
         dispatcher.dispatch(now, out);
+    }
+
+    /** Refuses a call that other replicas' calls have put over its client's quota while it waited. */
+    private boolean confirm(Admission call, long now, List<Decision> out) {
+        Refusal overQuota = call.confirm(now);
+        if (overQuota != null) {
+            dispatcher.refuse(call, overQuota, now, out);
+        }
+        return overQuota == null;
     }
 
     /** When {@link #tick} is next due; {@link Long#MAX_VALUE} when nothing waits. */
@@ -139,6 +166,9 @@ public final class Scheduler {
         channels.configure(policy.channels(), now);
         configureClients(policy, now);
         retryBudget.configure(policy.retries());
+        if (fleet != null) {
+            fleet.configure(clients.values(), classes.size(), now);
+        }
         router = new Router(policy, channels);
         for (Admission call : dispatcher.reconfigure(policy, router, now)) {
             if (rebind(call, now, out)) {
@@ -183,10 +213,7 @@ public final class Scheduler {
         if (found == null) {
             return false;
         }
-        found.drained = drained;
-        if (!drained) {
-            found.circuit.reset(now);
-        }
+        found.setDrained(drained, now);
         dispatcher.changedAll(now);
         dispatcher.dispatch(now, out);
         return true;

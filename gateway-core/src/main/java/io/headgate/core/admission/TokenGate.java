@@ -36,7 +36,12 @@ final class TokenGate {
                     WaitCause cause =
                             budget.meter() == Meter.REQUESTS ? WaitCause.REQUEST_BUDGET : WaitCause.TOKEN_BUDGET;
                     double floor = above == null ? 0 : floor(budget, above, now);
+                    floor += shared.fleet == null ? 0 : shared.fleet.pacers.margin(budget, rank, above);
                     hold.extend(readyAt(pool, budget, call.estimate, floor, now), cause, budget.name(), shared);
+                    if (shared.fleet != null) {
+                        long paced = shared.fleet.pacers.readyAt(budget, call.estimate, rank, above, floor, now);
+                        hold.extend(paced, cause, budget.name(), shared);
+                    }
                 }
             }
         }
@@ -103,6 +108,9 @@ final class TokenGate {
         for (int i = 0; i < debits.length; i++) {
             SharedPool shared = target.pools().get(i);
             shared.slowStart.sent(call.rank, now);
+            if (shared.fleet != null) {
+                shared.fleet.pacers.sent(call.estimate, call.rank);
+            }
             debits[i] = shared.pool.send(call.estimate, call.spec().streamed(), call.rank, now);
         }
         return debits;

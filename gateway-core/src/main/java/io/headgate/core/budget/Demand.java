@@ -20,6 +20,7 @@ public final class Demand {
     }
 
     private final List<OfClass> classes = new ArrayList<>(2);
+    private List<Above> peers = List.of();
     private long decayedNanos;
     private double seconds = 0.5;
 
@@ -38,14 +39,28 @@ public final class Demand {
         drawn.lastNanos = now;
     }
 
-    /** The classes that outrank {@code rank}, taken together. */
+    /** What other replicas draw, by class. */
+    public void setPeers(List<Above> byClass) {
+        peers = byClass;
+    }
+
+    /** The classes that outrank {@code rank}, taken together, on all replicas. */
     public Above above(int rank, long now) {
+        Above above = own(0, rank, now);
+        for (int higher = 0; higher < Math.min(rank, peers.size()); higher++) {
+            above = above.plus(peers.get(higher));
+        }
+        return above;
+    }
+
+    /** The classes from {@code first} and before {@code rank}, on this replica. */
+    public Above own(int first, int rank, long now) {
         decay(now);
         double calls = 0;
         double tokens = 0;
         double squaredTokens = 0;
         boolean present = false;
-        for (int higher = 0; higher < Math.min(rank, classes.size()); higher++) {
+        for (int higher = first; higher < Math.min(rank, classes.size()); higher++) {
             OfClass drawn = classes.get(higher);
             calls += drawn.calls;
             tokens += drawn.tokens;
@@ -57,6 +72,18 @@ public final class Demand {
 
     /** {@code largeCallTokens} is the size of the call that the average token belongs to. */
     public record Above(boolean present, double callsPerSecond, double tokensPerSecond, double largeCallTokens) {
+        public static final Above NOTHING = new Above(false, 0, 0, 0);
+
+        public Above plus(Above other) {
+            double tokens = tokensPerSecond + other.tokensPerSecond;
+            double squared = largeCallTokens * tokensPerSecond + other.largeCallTokens * other.tokensPerSecond;
+            return new Above(
+                    present || other.present,
+                    callsPerSecond + other.callsPerSecond,
+                    tokens,
+                    tokens > 0 ? squared / tokens : 0);
+        }
+
         public double perSecond(Meter meter) {
             return meter == Meter.REQUESTS ? callsPerSecond : meter == Meter.OUTPUT_TOKENS ? 0 : tokensPerSecond;
         }

@@ -63,10 +63,7 @@ final class Ledger {
         crowd = crowd.join(estimate, now);
         sentNanos = now;
 
-        if (marks.isEmpty() || now - marks.getLast().nanos >= MARK_NANOS) {
-            dropOldMarks(now);
-            marks.add(new Mark(now, total));
-        }
+        mark(now);
         total = total.plus(estimate.atSend());
         outputToCome += estimate.output();
         cautiousOutputToCome += estimate.cautiousOutput();
@@ -103,5 +100,18 @@ final class Ledger {
         }
         debit.older = null;
         debit.newer = null;
+    }
+
+    /** Enters what other replicas sent. */
+    void absorb(Tally tally, long now) {
+        mark(now);
+        total = total.plus(tally);
+    }
+
+    private void mark(long now) {
+        if (marks.isEmpty() || now - marks.getLast().nanos >= MARK_NANOS) {
+            dropOldMarks(now);
+            marks.add(new Mark(now, total));
+        }
     }
 }

@@ -23,9 +23,9 @@ public final class Pool {
     private final String name;
     private final ChargeRule rule;
     private final double[] tokenWeights;
-    private final Ledger ledger = new Ledger();
+    final Ledger ledger = new Ledger();
     private final Demand demand = new Demand();
-    private final List<ReportedBudget> reported = new ArrayList<>(2);
+    final List<ReportedBudget> reported = new ArrayList<>(2);
     private final Map<Meter, ConfiguredBudget> configured = new EnumMap<>(Meter.class);
     private final HiddenLimits hidden;
     private final List<Budget> inForce = new ArrayList<>(2);
@@ -199,7 +199,7 @@ public final class Pool {
         return guarded;
     }
 
-    private void relist() {
+    void relist() {
         inForce.clear();
         reported.stream().filter(budget -> !budget.isFrozen()).forEach(inForce::add);
         inForce.addAll(configured.values());

@@ -1,5 +1,7 @@
 package io.headgate.core.budget;
 
+import java.util.Arrays;
+
 /**
  * Amounts of each thing that a provider might charge for, in one call or summed over many. A charge rule is a weight
  * for each term. Immutable.
@@ -25,6 +27,10 @@ public final class Tally {
 
     private Tally(double[] amounts) {
         this.amounts = amounts;
+    }
+
+    static Tally of(double[] amounts) {
+        return new Tally(Arrays.copyOf(amounts, TERMS));
     }
 
     /** What is known when a call is sent. */

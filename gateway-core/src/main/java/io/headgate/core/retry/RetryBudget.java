@@ -14,6 +14,7 @@ public final class RetryBudget {
     private final long[] firstAttempts = new long[SLICES];
     private final long[] retries = new long[SLICES];
     private long slice;
+    private double peersBalance;
     private RetryConfig config;
 
     public RetryBudget(RetryConfig config) {
@@ -36,7 +37,16 @@ public final class RetryBudget {
         retries[advance(now)]++;
     }
 
+    public void setPeersBalance(double balance) {
+        peersBalance = balance;
+    }
+
     public double available(long now) {
+        return Math.max(0, config.reserve() + balance(now) + peersBalance);
+    }
+
+    /** The retries that this replica's calls have earned, less those that they made. */
+    public double balance(long now) {
         advance(now);
         long earned = 0;
         long spent = 0;
@@ -44,7 +54,7 @@ public final class RetryBudget {
             earned += firstAttempts[i];
             spent += retries[i];
         }
-        return Math.max(0, config.reserve() + config.budgetRatio() * earned - spent);
+        return config.budgetRatio() * earned - spent;
     }
 
     /** Forgets the slices that have left the minute, and returns the present one's index. */

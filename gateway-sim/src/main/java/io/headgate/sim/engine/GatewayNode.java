@@ -26,6 +26,8 @@ public final class GatewayNode implements Front {
 
     private final VirtualClock clock;
     private final Scheduler scheduler;
+    private final long originNanos;
+    private final double clockRate;
     private boolean checked = true;
     private Consumer<Decision> observer = decision -> {};
     private long timerNanos = Long.MAX_VALUE;
@@ -34,14 +36,34 @@ public final class GatewayNode implements Front {
 
     /** Each channel calls the world's provider that is named as its account. */
     public GatewayNode(World world, Policy policy) {
-        this(world, policy, granted -> world.provider(granted.channel().account()));
+        this(world, policy, 0, 1);
+    }
+
+    /** A node whose clock starts at {@code originNanos} and runs at {@code clockRate} times the world's. */
+    public GatewayNode(World world, Policy policy, long originNanos, double clockRate) {
+        this(world, policy, granted -> world.provider(granted.channel().account()), originNanos, clockRate);
     }
 
     public GatewayNode(World world, Policy policy, Function<Decision.Granted, SimProvider> providers) {
+        this(world, policy, providers, 0, 1);
+    }
+
+    private GatewayNode(
+            World world,
+            Policy policy,
+            Function<Decision.Granted, SimProvider> providers,
+            long originNanos,
+            double clockRate) {
+        this.originNanos = originNanos;
+        this.clockRate = clockRate;
         this.world = world;
         this.providers = providers;
         clock = world.clock();
-        scheduler = new Scheduler(policy, world.newRandom(), clock.now());
+        scheduler = new Scheduler(policy, world.newRandom(), now());
+    }
+
+    private long now() {
+        return originNanos + clock.now() + (long) (clock.now() * (clockRate - 1));
     }
 
     /** Skips the invariants, whose cost grows with the queue. */
@@ -65,14 +87,14 @@ public final class GatewayNode implements Front {
     /** Runs {@code entry}, checks the invariants, sets the timer and hands out the decisions. */
     public void enter(Entry entry) {
         List<Decision> decisions = new ArrayList<>();
-        entry.run(scheduler, clock.now(), decisions);
+        entry.run(scheduler, now(), decisions);
         if (checked) {
-            scheduler.checkInvariants(clock.now());
+            scheduler.checkInvariants(now());
         }
         long wake = scheduler.nextWakeNanos();
         if (wake < timerNanos) {
             timerNanos = wake;
-            clock.at(wake, () -> tick(wake));
+            clock.after((long) Math.ceil((wake - now()) / clockRate), () -> tick(wake));
         }
         for (Decision decision : decisions) {
             observer.accept(decision);
@@ -81,7 +103,7 @@ public final class GatewayNode implements Front {
     }
 
     public SchedulerStatus status() {
-        return scheduler.status(clock.now());
+        return scheduler.status(now());
     }
 
     @Override

@@ -1,0 +1,123 @@
+package io.headgate.core.budget;
+
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Enters other replicas' use of a pool, and what they learned, as if it were ours. The scheduler's lock owns it. */
+public final class PeerUse {
+    public static final int TERMS = Tally.TERMS;
+
+    /** A replica that sends little gets few headers, and takes a peer's level once its own is this much older. */
+    private static final long LAG_NANOS = Seconds.toNanos(2);
+
+    /** Peers' 429s this soon after another are part of the same episode. */
+    private static final long EPISODE_NANOS = Seconds.toNanos(0.5);
+
+    /** A report is older than it says by the time that it took to write and read, which must not count as use. */
+    private static final double SLACK_SECONDS = 0.15;
+
+    private final Pool pool;
+    private Tally absorbed = Tally.ZERO;
+    private double[] ownWhenCaughtUp = new double[TERMS];
+
+    public PeerUse(Pool pool) {
+        this.pool = pool;
+    }
+
+    /** All that this replica itself has sent. */
+    public double[] ownTotals() {
+        Tally own = pool.ledger.total().plus(absorbed.negated());
+        return IntStream.range(0, TERMS).mapToDouble(own::get).toArray();
+    }
+
+    public void absorb(double[] amounts, long now) {
+        Tally tally = Tally.of(amounts);
+        absorbed = absorbed.plus(tally);
+        sharedBudgets().forEach(budget -> budget.take(tally, now));
+        pool.ledger.absorb(tally, now);
+    }
+
+    /** The peers' use up to now has been entered. */
+    public void caughtUp() {
+        ownWhenCaughtUp = ownTotals();
+    }
+
+    /** With no word from the peers and no headers to show their use, each is taken to use what this replica did. */
+    public void mirror(int peers, long now) {
+        if (!pool.isReported()) {
+            double[] theirs = ownTotals();
+            Arrays.setAll(theirs, term -> (theirs[term] - ownWhenCaughtUp[term]) * peers);
+            absorb(theirs, now);
+        }
+        caughtUp();
+    }
+
+    public Map<String, Double> localLevels(long now) {
+        Map<String, Double> levels = new LinkedHashMap<>();
+        localBudgets().forEach(budget -> levels.put(budget.name(), budget.level(now)));
+        return levels;
+    }
+
+    /**
+     * Agrees with a peer that has less left. Clocks drift and reports get lost, and a replica that believed in more
+     * than its peers would take their floor.
+     */
+    public void lowerTo(Map<String, Double> levels, long ageNanos, long now) {
+        localBudgets().forEach(budget -> {
+            double theirs = levels.getOrDefault(budget.name(), Double.POSITIVE_INFINITY)
+                    + budget.perSecond() * (Seconds.of(ageNanos) + SLACK_SECONDS);
+            budget.bucket.set(Math.min(theirs, budget.level(now)), now);
+        });
+    }
+
+    /** A slice holds less than a round's use, so it spaces this replica's calls and leaves the rest to the pacers. */
+    private Stream<Budget> sharedBudgets() {
+        return pool.budgets().stream().filter(budget -> !(budget instanceof Slice));
+    }
+
+    private Stream<LocalBudget> localBudgets() {
+        return sharedBudgets().filter(LocalBudget.class::isInstance).map(LocalBudget.class::cast);
+    }
+
+    /** The age of the headers that the levels rest on; 0 with none. */
+    public double sampleAgeSeconds(long now) {
+        return pool.reported.stream()
+                .mapToDouble(budget -> Seconds.of(now - budget.anchorNanos()))
+                .max()
+                .orElse(0);
+    }
+
+    /** Takes up the budgets that a peer has from headers, where its news is much later than ours. */
+    public void adopt(List<LearnedState.Reported> budgets, long sampleAgeNanos, long now) {
+        for (LearnedState.Reported theirs : budgets) {
+            ReportedBudget ours = pool.reported.stream()
+                    .filter(budget -> budget.name().equals(theirs.name()))
+                    .findFirst()
+                    .orElse(null);
+            long sampledNanos = now - sampleAgeNanos;
+            if (ours != null && sampledNanos - ours.anchorNanos() < LAG_NANOS) {
+                continue;
+            }
+            if (ours == null || !ours.isCurrent(theirs.limit(), now)) {
+                pool.reported.remove(ours);
+                ours = ReportedBudget.restored(theirs, pool.ledger, 0, now);
+                pool.reported.add(ours);
+                pool.relist();
+            }
+            ours.assume(theirs.level(), sampledNanos, now);
+        }
+    }
+
+    /** A stand-in for the call of a peer that was refused. */
+    public Debit refusedCall(long now) {
+        Debit refused = pool.ledger.send(Estimate.REQUEST_ONLY, false, now);
+        pool.ledger.retract(refused, Estimate.REQUEST_ONLY.atSend().negated());
+        pool.ledger.close(refused, Tally.ZERO);
+        refused.sentAt(now - EPISODE_NANOS);
+        return refused;
+    }
+}
