@@ -12,6 +12,7 @@ import io.headgate.core.status.FleetStatus;
 import io.headgate.core.status.ReloadResult;
 import io.headgate.core.status.SchedulerStatus;
 import io.headgate.server.admission.Admission;
+import io.headgate.server.cluster.Cluster;
 import io.headgate.server.config.ConfigException;
 import io.headgate.server.config.ConfigReloader;
 import io.headgate.server.config.ConfigSource;
@@ -58,6 +59,7 @@ public final class Gateway implements GatewayControl, AutoCloseable {
 
     private final ConnectionPools pools = new ConnectionPools(loops);
     private final Admission admission;
+    private final @Nullable Cluster cluster;
     private final MemoryBudget bodyMemory;
     private final SavedState savedState;
     private final Observers observers;
@@ -71,7 +73,13 @@ public final class Gateway implements GatewayControl, AutoCloseable {
         settings = new Settings(config, env);
         admission = new Admission(config.policy(), loops.next());
         bodyMemory = new MemoryBudget(settings.bodyMemoryBytes());
-        savedState = new SavedState(config, admission, null);
+        cluster = config.cluster() == null
+                ? null
+                : new Cluster(config.cluster(), admission, env.getOrDefault("HOSTNAME", "replica"));
+        savedState = new SavedState(config, admission, cluster == null ? null : cluster.owners());
+        if (cluster != null) {
+            cluster.start();
+        }
         observers = new Observers(this, config, savedState::changed);
         reloader = source == null ? null : new ConfigReloader(source, config, this::apply);
         proxy = new ProxyServer(
@@ -150,7 +158,7 @@ public final class Gateway implements GatewayControl, AutoCloseable {
 
     @Override
     public @Nullable FleetStatus fleet() {
-        return null;
+        return cluster == null ? null : cluster.status();
     }
 
     @Override
@@ -188,6 +196,9 @@ public final class Gateway implements GatewayControl, AutoCloseable {
         waitWhile(proxy::hasCallsRunning, grace.minus(forQueue));
         proxy.close();
         waitWhile(() -> proxy.connectionCount() > 0, LAST_FLUSH);
+        if (cluster != null) {
+            cluster.close();
+        }
         admin.close();
         inspectors.shutdown();
         loops.shutdownGracefully(0, LAST_FLUSH.toMillis(), MILLISECONDS).awaitUninterruptibly();

@@ -33,6 +33,8 @@ public final class Logging extends ContextAwareBase implements Configurator {
         // Libraries stay at WARN whatever is asked for: their debug output holds headers, and so keys.
         root.setLevel(Level.WARN);
         root.addAppender(STDERR);
+        // Lettuce warns of every failed attempt; the cluster logs the cause once.
+        context.getLogger("io.lettuce").setLevel(Level.OFF);
         context.getLogger("io.headgate").setLevel(Level.toLevel(System.getenv("HEADGATE_LOG_LEVEL"), Level.INFO));
         Runtime.getRuntime().addShutdownHook(new Thread(Logging::flush, "headgate-log-flush"));
         return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
