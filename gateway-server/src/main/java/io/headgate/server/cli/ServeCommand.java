@@ -3,12 +3,14 @@ package io.headgate.server.cli;
 import io.headgate.core.config.ChannelConfig;
 import io.headgate.core.config.GatewayConfig;
 import io.headgate.core.config.ListenerConfig;
+import io.headgate.core.config.StorageConfig;
 import io.headgate.server.Gateway;
 import io.headgate.server.config.ConfigException;
 import io.headgate.server.config.ConfigSource;
 import io.headgate.server.observe.Logging;
 import io.netty.util.NetUtil;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
@@ -32,7 +34,9 @@ final class ServeCommand implements Callable<Integer> {
         GatewayConfig config = gateway.config();
         List<String> channels =
                 config.policy().channels().stream().map(ChannelConfig::name).toList();
-        System.out.println(String.join(
+        // Standard output may be the usage log, which holds nothing but JSON.
+        PrintStream console = StorageConfig.STDOUT.equals(config.storage().usageLog()) ? System.err : System.out;
+        console.println(String.join(
                 System.lineSeparator(),
                 "Headgate is serving "
                         + (channels.size() > 8 ? channels.size() + " channels" : String.join(", ", channels)),

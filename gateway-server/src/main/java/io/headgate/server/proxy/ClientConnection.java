@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.headgate.server.request.Refusal;
 import io.headgate.server.wire.Deadline;
 import io.headgate.server.wire.HeadWriter;
+import io.headgate.server.wire.Transport;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -188,7 +189,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         if (abort) {
             stopReading();
         }
-        channel.writeAndFlush(lastBytes);
+        Transport.send(channel, lastBytes);
         if (readingBody) {
             readDeadline.expireIn(LINGER_NANOS);
             if (ignoringInput) {

@@ -11,6 +11,7 @@ import io.headgate.server.request.Refusal;
 import io.headgate.server.wire.Bytes;
 import io.headgate.server.wire.HeadWriter;
 import io.headgate.server.wire.HeaderFilter;
+import io.headgate.server.wire.Transport;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -220,7 +221,7 @@ final class ClientReply {
     void flush() {
         ByteBuf bytes = takeUnsent();
         if (bytes.isReadable()) {
-            channel.writeAndFlush(bytes);
+            Transport.send(channel, bytes);
         } else {
             bytes.release();
         }

@@ -22,6 +22,9 @@ public final class ProxyServer {
     /** Connections that arrive in a burst wait here; the kernel caps it at somaxconn. */
     private static final int BACKLOG = 16_384;
 
+    /** Enough to take most bodies in one read. */
+    private static final int MAX_READ_BYTES = 256 << 10;
+
     private final ProxyServices services;
     private final FrontDoor frontDoor;
     private final Set<ClientConnection> connections = ConcurrentHashMap.newKeySet();
@@ -39,7 +42,7 @@ public final class ProxyServer {
                 .option(ChannelOption.SO_BACKLOG, BACKLOG)
                 .option(ChannelOption.AUTO_READ, false)
                 .childOption(ChannelOption.SO_KEEPALIVE, true)
-                .childOption(ChannelOption.RECVBUF_ALLOCATOR, Transport.readSizes())
+                .childOption(ChannelOption.RECVBUF_ALLOCATOR, Transport.readsOfAtMost(MAX_READ_BYTES))
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {

@@ -30,6 +30,9 @@ final class Dialer {
     /** Providers move their addresses, and a record's own time to live can be hours. */
     private static final int MAX_DNS_TTL_SECONDS = 60;
 
+    /** What was read before a slow client's socket fills up waits in memory. */
+    private static final int MAX_READ_BYTES = 64 << 10;
+
     private final EventLoop loop;
     private @Nullable DnsNameResolver resolver;
 
@@ -91,7 +94,7 @@ final class Dialer {
                 .disableResolver()
                 .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) Math.max(1, millis))
                 .option(ChannelOption.SO_KEEPALIVE, true)
-                .option(ChannelOption.RECVBUF_ALLOCATOR, Transport.readSizes())
+                .option(ChannelOption.RECVBUF_ALLOCATOR, Transport.readsOfAtMost(MAX_READ_BYTES))
                 .handler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {

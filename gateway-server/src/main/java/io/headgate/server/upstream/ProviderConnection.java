@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.headgate.core.provider.Failure;
 import io.headgate.server.wire.Deadline;
 import io.headgate.server.wire.HeaderLimits;
+import io.headgate.server.wire.Transport;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -91,7 +92,7 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
 
     private void writeRest(ByteBuf rest) {
         if (rest.readableBytes() <= WRITE_STEP_BYTES) {
-            requestWritten = channel.writeAndFlush(rest);
+            requestWritten = Transport.send(channel, rest);
             return;
         }
         requestWritten = null;
