@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headgate.it.leaks.OpenBuffers;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -40,6 +41,7 @@ public final class GatewayProcess implements AutoCloseable {
     private final int port = Tools.freePort();
     private final int adminPort = Tools.freePort();
     private Process process;
+    private OpenBuffers openBuffers;
 
     private GatewayProcess(Path folder, Map<String, String> env, List<String> jvmOptions) {
         this.folder = folder;
@@ -105,7 +107,13 @@ public final class GatewayProcess implements AutoCloseable {
 
     /** Starts the process again, on the same ports and files. */
     public void launch() throws IOException {
-        process = command(folder, env, jvmOptions, "serve")
+        if (process != null) {
+            checkLastRun();
+        }
+        openBuffers = new OpenBuffers(folder);
+        List<String> options = new ArrayList<>(jvmOptions);
+        options.add(openBuffers.jvmOption());
+        process = command(folder, env, options, "serve")
                 .redirectOutput(folder.resolve("output.log").toFile())
                 .start();
         Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
@@ -189,9 +197,11 @@ public final class GatewayProcess implements AutoCloseable {
 
     /** The sum of the series of this name whose labels hold every one of the given texts. */
     public double metric(String name, String... labelTexts) {
-        return admin("GET", "/metrics")
-                .body()
-                .lines()
+        return sumOf(admin("GET", "/metrics").body(), name, labelTexts);
+    }
+
+    public static double sumOf(String scrape, String name, String... labelTexts) {
+        return scrape.lines()
                 .filter(line -> line.startsWith(name + "{") || line.startsWith(name + " "))
                 .filter(line -> Stream.of(labelTexts).allMatch(line::contains))
                 .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
@@ -226,6 +236,14 @@ public final class GatewayProcess implements AutoCloseable {
                 .completeOnTimeout(process, PATIENCE.toSeconds(), SECONDS)
                 .join()
                 .destroyForcibly();
+        checkLastRun();
+    }
+
+    private void checkLastRun() {
         assertThat(output()).doesNotContain("LEAK:", "internal error", "\tat io.headgate");
+        // A process that was killed had no chance to release anything.
+        if (!process.isAlive() && process.exitValue() == 0) {
+            assertThat(openBuffers.count()).as("buffers never released").isZero();
+        }
     }
 }
