@@ -1,0 +1,93 @@
+package io.headgate.it.fuzz;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.headgate.server.request.Inspection;
+import io.headgate.server.request.RefusedException;
+import io.headgate.server.request.Rewrite;
+import java.io.IOException;
+import java.util.List;
+
+/** The inspector reads what Jackson's tree holds, and its splice makes the same change as an edit of that tree. */
+public final class JsonBodyFuzz {
+    /** A tilde stands for more than the inspector keeps of a string, and a caret for nearly one parser buffer. */
+    static final List<String> SEEDS = List.of(
+            "{\"model\":\"m\",\"stream\":false,\"max_tokens\":500,\"n\":2}",
+            "{\"messages\":[{\"role\":\"user\",\"content\":\"~\\\"\\u00e9\u4f60~\\\\\"}] , \"model\" : \"m\"^}",
+            "{^\"stream\":true,\"stream_options\":{\"x\":\"~\",\"include_usage\":false},\"max_completion_tokens\":null}",
+            "{\"tools\":[{\"~\":1}],\"mod\\u0065l\":null,\"stream_options\":null,\"conversation\":{\"id\":\"c\"}}",
+            "{\"input\":[{\"type\":\"input_image\",\"image_url\":\"~\"},{\"id\":\"i\"},1.5e3],\"stream_options\":{}}");
+
+    private static final int CAP = 100;
+    private static final List<String> CAPS = List.of("max_tokens", "max_completion_tokens");
+
+    /** Past this, a string's tail is skipped unread, and left for the provider to judge. */
+    private static final int ALWAYS_READ_BYTES = 256;
+
+    private static final ObjectMapper TREES = JsonMapper.builder(JsonFactory.builder()
+                    .disable(JsonFactory.Feature.CHARSET_DETECTION)
+                    .build())
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .build();
+
+    private JsonBodyFuzz() {}
+
+    public static void fuzzerTestOneInput(byte[] input) {
+        byte[] body = new String(input, ISO_8859_1)
+                .replace("~", "x".repeat(257))
+                .replace("^", " ".repeat(7950))
+                .getBytes(ISO_8859_1);
+        JsonNode tree = parse(body);
+        Inspection inspection;
+        try {
+            inspection = Bodies.inspect("/v1/chat/completions", "application/json", body);
+        } catch (RefusedException e) {
+            assertThat(e.refusal().status()).isEqualTo(400);
+            if (tree.isObject()) {
+                assertThat(e.getMessage()).doesNotContain("not valid JSON near", "JSON object");
+            }
+            return;
+        }
+        if (tree instanceof ObjectNode object) {
+            assertThat(inspection.model()).isEqualTo(object.path("model").asText(""));
+            assertThat(inspection.streamed()).isEqualTo(object.path("stream").booleanValue());
+            assertThat(inspection.size(CAP).promptTokens()).isNotNegative();
+            checkSplice(object, parse(Bodies.rewrite(inspection, body, new Rewrite("n\"ew", CAP, "max_tokens", true))));
+        } else {
+            assertThat(body.length).as("invalid JSON was accepted").isGreaterThan(ALWAYS_READ_BYTES);
+        }
+    }
+
+    private static void checkSplice(ObjectNode sent, JsonNode spliced) {
+        assertThat(CAPS).anyMatch(spliced::hasNonNull);
+        for (String name : CAPS) {
+            JsonNode cap = spliced.path(name);
+            assertThat(!spliced.hasNonNull(name) || (cap.isNumber() && cap.asDouble() >= 0 && cap.asLong() <= CAP))
+                    .as("%s is within the cap: %s", name, cap)
+                    .isTrue();
+            if (cap.isInt() && cap.intValue() == CAP) {
+                sent.set(name, cap);
+            }
+        }
+        ObjectNode options =
+                sent.get("stream_options") instanceof ObjectNode given ? given : sent.putObject("stream_options");
+        options.put("include_usage", true);
+        assertThat((Object) spliced).isEqualTo(sent.put("model", "n\"ew"));
+    }
+
+    private static JsonNode parse(byte[] json) {
+        try {
+            return TREES.readTree(json);
+        } catch (IOException e) {
+            return MissingNode.getInstance();
+        }
+    }
+}
