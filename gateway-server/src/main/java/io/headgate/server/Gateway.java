@@ -48,6 +48,9 @@ public final class Gateway implements GatewayControl, AutoCloseable {
     /** Queued calls get this part of the grace period to be admitted, so that they still have time to run. */
     private static final int QUEUE_PART_OF_GRACE = 4;
 
+    /** An event is copied a few times while it is read. */
+    private static final int REPLY_PART_OF_HEAP = 8;
+
     private static final Duration LAST_FLUSH = Duration.ofSeconds(1);
 
     private final Map<String, String> env;
@@ -89,6 +92,7 @@ public final class Gateway implements GatewayControl, AutoCloseable {
                         admission,
                         pools,
                         bodyMemory,
+                        new MemoryBudget(Runtime.getRuntime().maxMemory() / REPLY_PART_OF_HEAP),
                         savedState.owners(),
                         new IdempotentCalls(System::nanoTime),
                         inspectors,

@@ -71,6 +71,10 @@ final class ChannelSlots {
         return limit() == NO_LIMIT ? Double.POSITIVE_INFINITY : limit() / callSeconds;
     }
 
+    double callsPerSecondAbove(int rank, long now) {
+        return demand.above(rank, now).callsPerSecond();
+    }
+
     void acquire(int rank, long now) {
         inFlight++;
         demand.record(rank, 0, now);

@@ -34,7 +34,8 @@ final class Supply {
     }
 
     void add(Target target, long now) {
-        slotCallsPerSecond += target.channel().slots.callsPerSecond();
+        ChannelSlots slots = target.channel().slots;
+        slotCallsPerSecond += leftOf(slots.callsPerSecond(), slots.callsPerSecondAbove(call.rank, now));
         if (!target.pools().isEmpty()) {
             // Two keys of one account bring one budget.
             Pool model = target.pools().get(0).pool;
@@ -57,7 +58,7 @@ final class Supply {
                 if (units > 0) {
                     double higher = shared.pool.demand().above(call.rank, now).perSecond(meter);
                     double refill = budget.perSecond() / units;
-                    double rate = Math.max(refill - higher, leastShare * refill);
+                    double rate = leftOf(refill, higher);
                     double held = Math.max(0, budget.level(now)) / units;
                     // A window that turns over in time brings its whole limit at once.
                     double turnover = budget.secondsWithoutRefill(now);
@@ -71,6 +72,10 @@ final class Supply {
         }
         total.level += level;
         total.perSecond += perSecond;
+    }
+
+    private double leftOf(double perSecond, double takenByHigherClasses) {
+        return Math.max(perSecond - takenByHigherClasses, leastShare * perSecond);
     }
 
     /** What {@code budget} takes for one call, or for one token of a call like this one. */

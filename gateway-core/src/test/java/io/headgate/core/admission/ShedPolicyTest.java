@@ -54,6 +54,24 @@ class ShedPolicyTest {
     }
 
     @Test
+    void slotsThatAHigherClassKeepsTakingAreNotCountedOn() {
+        Bench bench = new Bench(channel("a").concurrency(10).build()).warm(requests(1_000_000, 1_000_000));
+        for (int second = 0; second < 60; second++) {
+            List<Caller> chats = bench.web().submit(8);
+            bench.advance(1);
+            chats.forEach(Caller::complete);
+        }
+
+        List<Caller> jobs = bench.jobs().maxWait(10).submit(200);
+
+        // Nine run at once, and two or three a second are left for the rest; all ten a second would make it 109.
+        assertThat(jobs.stream()
+                        .filter(job -> job.isGranted() || job.isWaiting())
+                        .count())
+                .isBetween(25L, 45L);
+    }
+
+    @Test
     void theCallersOwnDeadlineShortensTheWait() {
         Bench bench = new Bench(channel("a").build()).warm(requests(20, 0));
 

@@ -23,27 +23,4 @@ public record ProxyServices(
         StateOwners owners,
         IdempotentCalls idempotentCalls,
         Executor inspectors,
-        CallObserver observer) {
-
-    /** An event is copied a few times while it is read, so replies get only an eighth of the heap. */
-    public ProxyServices(
-            Supplier<Settings> settings,
-            Admission admission,
-            ConnectionPools pools,
-            MemoryBudget bodyMemory,
-            StateOwners owners,
-            IdempotentCalls idempotentCalls,
-            Executor inspectors,
-            CallObserver observer) {
-        this(
-                settings,
-                admission,
-                pools,
-                bodyMemory,
-                new MemoryBudget(Runtime.getRuntime().maxMemory() / 8),
-                owners,
-                idempotentCalls,
-                inspectors,
-                observer);
-    }
-}
+        CallObserver observer) {}

@@ -99,7 +99,9 @@ final class StreamRelay implements Relay, EventScanner.Sink {
     /** Relays the whole events in the middle of a burst without reading them. Returns where reading goes on. */
     private int skip(ByteBuf content, int from, int to) {
         boolean flowing = held == null && reported == null && !reader.ended() && !attempt.isSettled();
-        int boundary = flowing && reader.maySkip() ? EventScanner.lastBoundary(content, from, to) : -1;
+        int last = flowing && reader.maySkip() ? EventScanner.lastBoundary(content, from, to) : -1;
+        // One event further back, since an error can stand before a terminal event of any size.
+        int boundary = last < 0 ? last : EventScanner.lastBoundary(content, from, last - 1);
         if (boundary < 0) {
             return from;
         }

@@ -27,6 +27,7 @@ import io.netty.channel.uring.IoUringIoHandler;
 import io.netty.channel.uring.IoUringServerSocketChannel;
 import io.netty.channel.uring.IoUringSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.concurrent.ThreadFactory;
 
 /** The socket implementation: the cheapest that this machine allows, unless -Dheadgate.transport names one. */
 public final class Transport {
@@ -36,12 +37,13 @@ public final class Transport {
             ChannelFactory<SocketChannel> sockets,
             ChannelFactory<DatagramChannel> datagrams) {}
 
-    private static final Kind KIND = choose(System.getProperty("headgate.transport", "io_uring"));
+    /** Settled by the first call of {@link #loops}, before there is any channel. */
+    private static volatile Kind kind = choose(System.getProperty("headgate.transport", "io_uring"));
 
     private Transport() {}
 
     private static Kind choose(String wanted) {
-        // Buffer rings mark Linux 5.19; before it, rings count against the small limit on locked memory.
+        // Buffer rings are not used, but they mark Linux 5.19, by which io_uring had matured for sockets.
         if (wanted.equals("io_uring") && IoUring.isAvailable() && IoUring.isRegisterBufferRingSupported()) {
             return new Kind(
                     IoUringIoHandler.newFactory(),
@@ -61,19 +63,26 @@ public final class Transport {
     }
 
     public static EventLoopGroup loops(int threads) {
-        return new MultiThreadIoEventLoopGroup(threads, new DefaultThreadFactory("headgate-loop"), KIND.handlers());
+        ThreadFactory names = new DefaultThreadFactory("headgate-loop");
+        try {
+            return new MultiThreadIoEventLoopGroup(threads, names, kind.handlers());
+        } catch (IllegalStateException e) {
+            // Each loop's ring counts against the user's limit on locked memory, which only trying can tell.
+            kind = choose("epoll");
+            return new MultiThreadIoEventLoopGroup(threads, names, kind.handlers());
+        }
     }
 
     public static ChannelFactory<ServerChannel> listeners() {
-        return KIND.listeners();
+        return kind.listeners();
     }
 
     public static ChannelFactory<SocketChannel> sockets() {
-        return KIND.sockets();
+        return kind.sockets();
     }
 
     public static ChannelFactory<DatagramChannel> datagrams() {
-        return KIND.datagrams();
+        return kind.datagrams();
     }
 
     /** Reads grow up to this size, and few come in a row, so that no socket holds up its loop. */

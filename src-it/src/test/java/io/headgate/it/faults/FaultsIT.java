@@ -46,15 +46,17 @@ class FaultsIT {
     private final SplittableRandom random = new SplittableRandom(SEED);
     private final AtomicInteger started = new AtomicInteger();
 
-    @ParameterizedTest(name = "NIO: {0}")
-    @ValueSource(booleans = {false, true})
-    void everyCallEndsOnceWithItsOwnReplyAndLeavesNothingBehind(boolean nio, @TempDir Path folder) throws Exception {
+    /** A transport that this machine lacks falls back to the next. */
+    @ParameterizedTest
+    @ValueSource(strings = {"io_uring", "epoll", "nio"})
+    void everyCallEndsOnceWithItsOwnReplyAndLeavesNothingBehind(String transport, @TempDir Path folder)
+            throws Exception {
         try (ScriptedProvider provider = new ScriptedProvider()) {
             provider.stopRecording();
             provider.plays(new FaultyProvider(SEED, book));
             RestlessOperator operator = new RestlessOperator(provider, random.split());
             try (GatewayProcess gateway =
-                    GatewayProcess.start(folder, operator.nextConfig(), Map.of(), jvmOptions(nio))) {
+                    GatewayProcess.start(folder, operator.nextConfig(), Map.of(), jvmOptions(transport))) {
                 long idleSockets = sockets(gateway);
                 makeAllCalls(gateway, operator);
                 assertThat(book.problems()).isEmpty();
@@ -69,7 +71,7 @@ class FaultsIT {
             }
         }
         Map<String, Integer> endings = book.audit(folder.resolve("usage.jsonl"));
-        System.out.println(CALLS + " calls, seed " + SEED + (nio ? ", NIO: " : ": ") + endings);
+        System.out.println(CALLS + " calls, seed " + SEED + ", " + transport + ": " + endings);
         assertThat(book.problems()).isEmpty();
         assertThat(endings).containsKeys("served", "failed", "refused", "aborted", "cancelled");
         assertThat(endings.get("served")).as("calls served").isGreaterThan(CALLS / 4);
@@ -77,10 +79,10 @@ class FaultsIT {
     }
 
     /** A long run is worth compiling well. It traces only some buffers, and still counts them all. */
-    private static String[] jvmOptions(boolean nio) {
+    private static String[] jvmOptions(String transport) {
         boolean isLong = CALLS > 50_000;
         return new String[] {
-            "-Dio.netty.transport.noNative=" + nio,
+            "-Dheadgate.transport=" + transport,
             "-XX:ActiveProcessorCount=3",
             "-XX:TieredStopAtLevel=" + (isLong ? 4 : 1),
             "-Dio.netty.leakDetection.level=" + (isLong ? "simple" : "paranoid")
