@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Pacer} for each class on each of a pool's budgets. The scheduler's lock owns it. */
 final class PoolPacers {
-    private static final double MARGIN_SECONDS = 0.6;
+    private static final double MARGIN_SECONDS = 0.7;
     private static final double BACKLOG_WEIGHT = 3;
 
     private final Pool pool;

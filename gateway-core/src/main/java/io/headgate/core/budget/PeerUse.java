@@ -12,7 +12,7 @@ public final class PeerUse {
     public static final int TERMS = Tally.TERMS;
 
     /** A replica that sends little gets few headers, and takes a peer's level once its own is this much older. */
-    private static final long LAG_NANOS = Seconds.toNanos(2);
+    private static final long LAG_NANOS = Seconds.toNanos(0.5);
 
     /** Peers' 429s this soon after another are part of the same episode. */
     private static final long EPISODE_NANOS = Seconds.toNanos(0.5);
@@ -22,6 +22,7 @@ public final class PeerUse {
 
     private final Pool pool;
     private Tally absorbed = Tally.ZERO;
+    private Tally totalWhenCaughtUp = Tally.ZERO;
     private double[] ownWhenCaughtUp = new double[TERMS];
 
     public PeerUse(Pool pool) {
@@ -44,6 +45,7 @@ public final class PeerUse {
     /** The peers' use up to now has been entered. */
     public void caughtUp() {
         ownWhenCaughtUp = ownTotals();
+        totalWhenCaughtUp = pool.ledger.total();
     }
 
     /** With no word from the peers and no headers to show their use, each is taken to use what this replica did. */
@@ -108,7 +110,9 @@ public final class PeerUse {
                 pool.reported.add(ours);
                 pool.relist();
             }
-            ours.assume(theirs.level(), sampledNanos, now);
+            // The peer had yet to hear of about the last round's calls.
+            double unheard = ours.charge(pool.ledger.total().plus(totalWhenCaughtUp.negated()));
+            ours.assume(theirs.level() - unheard, sampledNanos, now);
         }
     }
 

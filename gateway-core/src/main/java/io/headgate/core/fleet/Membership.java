@@ -60,7 +60,13 @@ public final class Membership {
         for (Entry entry : entries) {
             Report report = entry.report();
             Heard last = heard.get(report.id());
-            if (last != null ? report.sequence() > last.report.sequence() : isNewcomer(entry)) {
+            if (last != null ? report.sequence() <= last.report.sequence() : !isNewcomer(entry)) {
+                continue;
+            }
+            if (last != null && !last.unbroken && now - entry.ageNanos() < last.nanos) {
+                // From before this replica rejoined, so it may be from before the outage too.
+                heard.put(report.id(), new Heard(report, last.nanos, false));
+            } else {
                 // A sequence that moved proves life, whatever the store's clock has done.
                 long ageNanos = Math.max(0, Math.min(entry.ageNanos(), EXPIRY_NANOS / 2));
                 heard.put(report.id(), new Heard(report, now - ageNanos, true));
