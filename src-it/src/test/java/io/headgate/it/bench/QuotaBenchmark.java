@@ -164,7 +164,7 @@ public final class QuotaBenchmark {
         }
     }
 
-    private static void warmUp(Function<SimCall, Destination> gateway, int callsPerSecond)
+    static void warmUp(Function<SimCall, Destination> gateway, int callsPerSecond)
             throws IOException, InterruptedException {
         Flow small = new Flow("web", "interactive", Sizes.fixed(10, 1)).callsPerSecond(callsPerSecond);
         List<SimCall> calls = Flow.calls(List.of(small), Duration.ofSeconds(2), 1);
