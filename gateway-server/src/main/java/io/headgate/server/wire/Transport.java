@@ -43,6 +43,8 @@ public final class Transport {
     private Transport() {}
 
     private static Kind choose(String wanted) {
+        // With multishot polls, a reset that arrives together with data is never noticed and the socket stays open.
+        System.setProperty("io.netty.iouring.pollAddMultishotEnabled", "false");
         // Buffer rings are not used, but they mark Linux 5.19, by which io_uring had matured for sockets.
         if (wanted.equals("io_uring") && IoUring.isAvailable() && IoUring.isRegisterBufferRingSupported()) {
             return new Kind(

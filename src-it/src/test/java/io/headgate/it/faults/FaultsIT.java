@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Clients, a provider and an operator all misbehave at once. The seed fixes what each call's client and provider do;
@@ -47,8 +47,12 @@ class FaultsIT {
     private final AtomicInteger started = new AtomicInteger();
 
     /** A transport that this machine lacks falls back to the next. */
+    static String[] transports() {
+        return System.getProperty("faults.transports", "io_uring,epoll,nio").split(",", -1);
+    }
+
     @ParameterizedTest
-    @ValueSource(strings = {"io_uring", "epoll", "nio"})
+    @MethodSource("transports")
     void everyCallEndsOnceWithItsOwnReplyAndLeavesNothingBehind(String transport, @TempDir Path folder)
             throws Exception {
         try (ScriptedProvider provider = new ScriptedProvider()) {
