@@ -161,7 +161,7 @@ final class ChannelPicker {
      * cannot starve it, and returns that hold. It is not {@linkplain Hold#isHeld held} when others have claimed all.
      */
     Hold claimSoonest(int rank, long now) {
-        if (soonest.pool != null) {
+        if (soonest.pool != null && !soonest.leavesGap) {
             soonest.pool.claim.stake(round, rank);
         }
         if (soonestChannel != null && (soonest.pool != null || soonest.cause == WaitCause.CONCURRENCY)) {

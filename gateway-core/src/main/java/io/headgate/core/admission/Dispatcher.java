@@ -7,7 +7,6 @@ import io.headgate.core.call.WaitCause;
 import io.headgate.core.config.Policy;
 import io.headgate.core.retry.RetryBudget;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
@@ -22,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 final class Dispatcher {
     /** Calls behind one that is saving up may use other targets; this many of a lane's calls are tried. */
     private static final int LOOKAHEAD = 4;
+
+    /** This many are tried for one that fits in what is left of a window. */
+    private static final int GAP_LOOKAHEAD = 8;
 
     /** Bounds the time that one event holds the lock; the timer fires at once for the rest. */
     private static final int MAX_GRANTS_PER_ROUND = 256;
@@ -65,7 +67,7 @@ final class Dispatcher {
         return queue;
     }
 
-    Collection<Admission> waiting() {
+    NavigableSet<Admission> waiting() {
         return byDue;
     }
 
@@ -245,7 +247,8 @@ final class Dispatcher {
                 Hold hold = picker.claimSoonest(rank, now);
                 wakeNanos = Math.min(wakeNanos, hold.untilNanos);
                 lane.cause = lane.passedOver == 0 && hold.isHeld() ? hold.cause : lane.cause;
-                if (hold.pool != null && ++lane.passedOver < Math.min(LOOKAHEAD, lane.route.targets.size())) {
+                int reach = hold.leavesGap ? GAP_LOOKAHEAD : Math.min(LOOKAHEAD, lane.route.targets.size());
+                if (hold.pool != null && ++lane.passedOver < reach) {
                     turns.offer(lane);
                 }
             }

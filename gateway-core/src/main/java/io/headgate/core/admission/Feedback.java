@@ -23,6 +23,8 @@ final class Feedback {
     /** The next call to end makes room. */
     private static final long CROWDED_REST_NANOS = Seconds.toNanos(0.1);
 
+    private static final double COLD_SECONDS = 8;
+
     private Feedback() {}
 
     static void headers(Ticket ticket, int status, List<Reading> readings, long now) {
@@ -36,7 +38,7 @@ final class Feedback {
         boolean known = model.pool.isReported();
         model.pool.observe(ticket.debits[0], readings, now);
         if (!known && model.pool.isReported()) {
-            model.slowStart.end();
+            model.slowStart.reported(now);
         } else if (status < 400) {
             model.slowStart.accepted(ticket.admission.rank, now);
         }
@@ -114,14 +116,32 @@ final class Feedback {
             rest = REST_NANOS;
         } else if (!model.pool.explainThrottle(refused, now)) {
             rest = inferLimit(ticket, model, failure, now);
+            spareColdPools(ticket.admission.route, failure.retryAfterNanos(), now);
         }
         pause(ticket, failure.retryAfterNanos() == Reading.UNKNOWN ? rest : failure.retryAfterNanos(), now);
+    }
+
+    /** A pause sends the first class to the route's other pools, and any that are new may be as near their limit. */
+    private static void spareColdPools(Route route, long pauseNanos, long now) {
+        for (Target target : route.targets) {
+            SharedPool other = target.pools().get(0);
+            if (pauseNanos > 0
+                    && !other.pool.isReported()
+                    && other.pool.demand().ageSeconds(now) < COLD_SECONDS
+                    && target.channel().slots.limit() == ChannelSlots.NO_LIMIT) {
+                other.slowStart.yieldUntil(now + Math.min(pauseNanos, REST_NANOS));
+            }
+        }
     }
 
     /** Learns what it can from a 429 that the headers do not explain, and returns how long to rest without a hint. */
     private static long inferLimit(Ticket ticket, SharedPool model, Failure failure, long now) {
         ChannelSlots slots = ticket.target.channel().slots;
-        boolean crowded = slots.learned.explainThrottle(ticket, slots.fleetInFlight(), failure, now);
+        SharedPool configured = ticket.target.account().configured();
+        // With few calls running, a rate limit often refuses at the same count by chance.
+        boolean atRate = configured != null && configured.pool.isAtConfiguredRate(now);
+        boolean crowded = (!atRate || slots.learned.limit() != HiddenCap.NONE)
+                && slots.learned.explainThrottle(ticket, slots.fleetInFlight(), failure, now);
         inferLimit(ticket.target.account(), model, ticket.debits[0], failure, crowded, now);
         if (model.fleet != null) {
             model.fleet.throttled(failure.meter(), crowded);

@@ -15,6 +15,9 @@ final class HiddenCap {
 
     private static final long MAX_PATIENCE_NANOS = Seconds.toNanos(60);
 
+    /** A refusal that pauses the whole pool makes a try dearer, so the cap stands this many times the pause. */
+    private static final double PATIENCE_PER_PAUSE = 10;
+
     private int limit = NONE;
 
     /** The count of running calls at which 429s have lately come, or 0. */
@@ -33,6 +36,7 @@ final class HiddenCap {
     private double countError;
 
     private long throttledNanos = -1;
+    private long pauseNanos;
     private long stepNanos;
     private long raiseAtNanos;
 
@@ -67,6 +71,7 @@ final class HiddenCap {
             return limit != NONE;
         }
         throttledNanos = now;
+        pauseNanos = failure.retryAfterNanos();
         if (isAtSuspect(Math.min(ticket.alongside, inFlight), Math.max(ticket.alongside, inFlight))
                 && !isTimed(failure)) {
             if (limit > safe) {
@@ -114,8 +119,8 @@ final class HiddenCap {
 
     private void enforce(long now) {
         limit = safe;
-        stepNanos = (long)
-                Math.min((double) MAX_PATIENCE_NANOS, FIRST_PATIENCE_NANOS * StrictMath.pow(4, confirmations - 1));
+        double first = Math.max((double) FIRST_PATIENCE_NANOS, PATIENCE_PER_PAUSE * pauseNanos);
+        stepNanos = (long) Math.min((double) MAX_PATIENCE_NANOS, first * StrictMath.pow(4, confirmations - 1));
         raiseAtNanos = now + stepNanos;
     }
 }

@@ -1,5 +1,6 @@
 package io.headgate.core.admission;
 
+import io.headgate.core.budget.Budget;
 import io.headgate.core.call.WaitCause;
 import org.jspecify.annotations.Nullable;
 
@@ -18,10 +19,14 @@ final class Hold {
     @Nullable
     SharedPool pool;
 
+    /** Whether smaller calls may use the pool meanwhile, at no cost to this one. */
+    boolean leavesGap;
+
     void clear(long now) {
         untilNanos = now;
         cause = WaitCause.NONE;
         pool = null;
+        leavesGap = false;
     }
 
     boolean isHeld() {
@@ -29,15 +34,20 @@ final class Hold {
     }
 
     void extend(long nanos, WaitCause newCause) {
-        extend(nanos, newCause, newCause.label(), null);
+        extend(nanos, newCause, newCause.label(), null, false);
     }
 
-    void extend(long nanos, WaitCause newCause, String newLimit, @Nullable SharedPool newPool) {
+    void extend(long nanos, WaitCause newCause, Budget budget, SharedPool newPool) {
+        extend(nanos, newCause, budget.name(), newPool, budget.isPerishable());
+    }
+
+    private void extend(long nanos, WaitCause newCause, String newLimit, @Nullable SharedPool newPool, boolean gap) {
         if (nanos > untilNanos) {
             untilNanos = nanos;
             cause = newCause;
             limit = newLimit;
             pool = newPool;
+            leavesGap = gap;
         }
     }
 
@@ -46,5 +56,6 @@ final class Hold {
         cause = other.cause;
         limit = other.limit;
         pool = other.pool;
+        leavesGap = other.leavesGap;
     }
 }

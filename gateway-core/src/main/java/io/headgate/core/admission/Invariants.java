@@ -1,6 +1,7 @@
 package io.headgate.core.admission;
 
 import java.util.Collection;
+import java.util.NavigableSet;
 
 /** What is true of the scheduler between any two events. */
 final class Invariants {
@@ -34,9 +35,18 @@ final class Invariants {
         require(
                 inLanes == queue.size() && inLanes <= dispatcher.waiting().size(),
                 "a queued call is in no lane, or has no deadline");
+        // Each call is at the head before its wait ends, so the two ends stand for all that is between them.
+        NavigableSet<Admission> byDue = dispatcher.waiting();
+        require(
+                byDue.isEmpty() || (isDueInTime(byDue.first(), now) && isDueInTime(byDue.last(), now)),
+                "a call waits past its deadline");
         // In a fleet, the next round is a wake-up.
         boolean inFleet = channels.all().stream().anyMatch(channel -> channel.fleet != null);
         require(inFleet || !dispatcher.hasLostWakeUp(), "calls wait with no timer set and no attempt running");
+    }
+
+    private static boolean isDueInTime(Admission call, long now) {
+        return call.dueNanos - now <= Math.max(0, call.waitLeftNanos(now));
     }
 
     private static void require(boolean holds, String violation) {

@@ -19,12 +19,28 @@ final class SlowStart {
      */
     private static final double MAX_HOLD_SECONDS = 0.5;
 
+    /** A 429 may pause the first class too, so while that is about, lower ones approach the limit gently. */
+    private static final double CONTESTED_DOUBLING_SECONDS = 0.3;
+
     private static final double WAVE_SECONDS = 0.03;
+
+    /** How a backlog that waited for the first headers is let go, and for how long at most. */
+    private static final double REPORTED_DOUBLING_SECONDS = 0.15;
+
+    private static final double BACKLOG_SECONDS = 2;
 
     private final Ramp topClass = new Ramp(2);
     private final Ramp lowerClasses = new Ramp(1);
     private boolean answered;
     private boolean refused;
+
+    /** Whether the first class uses the pool. */
+    private boolean contested;
+
+    /** Whether a lower class has been held back. */
+    private boolean backlogged;
+
+    private long yieldUntilNanos;
 
     SlowStart() {
         topClass.start(DOUBLING_SECONDS);
@@ -33,6 +49,10 @@ final class SlowStart {
 
     long readyAt(int rank, long waitedNanos, long now) {
         long readyAt = ramp(rank).readyAt(now);
+        backlogged |= rank > 0 && readyAt > now;
+        if (rank > 0 && contested) {
+            return Math.max(readyAt, yieldUntilNanos);
+        }
         if (readyAt == now || rank > 0 || refused) {
             return readyAt;
         }
@@ -41,6 +61,7 @@ final class SlowStart {
     }
 
     void sent(int rank, long now) {
+        contested |= rank == 0;
         ramp(rank).sent(now);
     }
 
@@ -50,9 +71,25 @@ final class SlowStart {
         }
         if (!answered) {
             answered = true;
-            lowerClasses.quicken(DOUBLING_SECONDS, now);
+            lowerClasses.quicken(contested ? CONTESTED_DOUBLING_SECONDS : DOUBLING_SECONDS, now);
         }
-        ramp(rank).accepted(now);
+        if (rank == 0 || !contested) {
+            ramp(rank).accepted(now);
+        }
+    }
+
+    /** The first class has lost another pool until then, and will need all that this one has. */
+    void yieldUntil(long nanos) {
+        yieldUntilNanos = nanos;
+    }
+
+    /** The first headers have come. They do not show a limit per second, so a backlog still leaves in waves. */
+    void reported(long now) {
+        topClass.end();
+        lowerClasses.quicken(REPORTED_DOUBLING_SECONDS, now);
+        lowerClasses.endBy(backlogged ? now + Seconds.toNanos(BACKLOG_SECONDS) : now);
+        yieldUntilNanos = 0;
+        answered = true;
     }
 
     /** A budget now says what may go. */

@@ -21,6 +21,11 @@ final class TokenGate {
 
     private static final double MIN_FLOOR_SECONDS = 0.9;
 
+    /** A new pool's load and charge rule are rough guesses, so its floor starts larger; lower classes get it later. */
+    private static final double FIRST_EXTRA_FLOOR = 1.5;
+
+    private static final double SETTLING_SECONDS = 30;
+
     private TokenGate() {}
 
     static void check(Target target, Admission call, int rank, Hold hold, long now) {
@@ -35,12 +40,19 @@ final class TokenGate {
                 if (applies(budget, call.estimate)) {
                     WaitCause cause =
                             budget.meter() == Meter.REQUESTS ? WaitCause.REQUEST_BUDGET : WaitCause.TOKEN_BUDGET;
-                    double floor = above == null ? 0 : floor(budget, above, now);
+                    double floor = above == null
+                            ? 0
+                            : floor(budget, above, pool.demand().ageSeconds(now), now);
                     floor += shared.fleet == null ? 0 : shared.fleet.pacers.margin(budget, rank, above);
-                    hold.extend(readyAt(pool, budget, call.estimate, floor, now), cause, budget.name(), shared);
+                    hold.extend(readyAt(pool, budget, call.estimate, floor, now), cause, budget, shared);
+                    if (above != null
+                            && above.present()
+                            && !target.pools().get(0).pool.isReported()) {
+                        hold.extend(budget.provenAt(call.estimate, floor, now), WaitCause.COLD_START, budget, shared);
+                    }
                     if (shared.fleet != null) {
                         long paced = shared.fleet.pacers.readyAt(budget, call.estimate, rank, above, floor, now);
-                        hold.extend(paced, cause, budget.name(), shared);
+                        hold.extend(paced, cause, budget, shared);
                     }
                 }
             }
@@ -59,7 +71,7 @@ final class TokenGate {
      * The higher classes form a queue on the refill. Its backlog rarely exceeds a few of their large calls, times
      * load / (1 - load).
      */
-    private static double floor(Budget budget, Demand.Above above, long now) {
+    private static double floor(Budget budget, Demand.Above above, double ageSeconds, long now) {
         if (!above.present()) {
             return 0;
         }
@@ -70,7 +82,9 @@ final class TokenGate {
         double backlog = largeCall * (1 + 2 * load / (1 - load));
         double most = Math.max(MAX_FLOOR_SECONDS * refill, Math.min(2 * largeCall, budget.capacity() / 10));
         double floor = Math.min(most, Math.max(MIN_FLOOR_SECONDS * refill, backlog));
-        return Math.min(floor * budget.floorScale(), budget.capacity() / 2) + demand * budget.secondsWithoutRefill(now);
+        double youth = 1 + FIRST_EXTRA_FLOOR * Math.max(0, 1 - ageSeconds / SETTLING_SECONDS);
+        return Math.min(floor * youth * budget.floorScale(), budget.capacity() / 2)
+                + demand * budget.secondsWithoutRefill(now);
     }
 
     static boolean applies(Budget budget, Estimate call) {

@@ -31,6 +31,16 @@ public interface Budget {
     /** The earliest time at which it can pay for {@code call} and still hold {@code keep}, or is full. */
     long readyAt(Estimate call, double keep, long now);
 
+    /** The earliest time at which a call that can wait should draw on a level that is only assumed. */
+    default long provenAt(Estimate call, double keep, long now) {
+        return now;
+    }
+
+    /** Whether what a waiting call cannot use is about to be lost, so that smaller calls may as well have it. */
+    default boolean isPerishable() {
+        return false;
+    }
+
     /** How long a reserve has to last because nothing is added meanwhile; 0 for a budget that refills continuously. */
     default double secondsWithoutRefill(long now) {
         return 0;

@@ -3,16 +3,18 @@ package io.headgate.core.budget;
 import io.headgate.core.provider.ChargeRule;
 import io.headgate.core.provider.Meter;
 import io.headgate.core.status.BudgetStatus;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A limit for a minute that the operator typed in, charged by the provider's profile and settled against usage. It
- * starts full, behind a slow start, and the first 429 empties it.
+ * starts full, and the first 429 empties it. Until then, lower classes keep to a {@link ProvenLevel}.
  */
 final class ConfiguredBudget extends LocalBudget {
     /** The profile says that output is free, and no header vouches for that. */
     private final boolean unproven;
 
     private boolean outputSeen;
+    private @Nullable ProvenLevel proven;
 
     ConfiguredBudget(Meter meter, ChargeRule rule, double perMinute, long now) {
         super(
@@ -22,14 +24,24 @@ final class ConfiguredBudget extends LocalBudget {
                 BudgetStatus.Source.CONFIGURED,
                 new Bucket(perMinute, perMinute / 60, now));
         this.unproven = meter == Meter.TOKENS && rule.output() == ChargeRule.Output.FREE;
+        this.proven = new ProvenLevel(perMinute, perMinute / 60, now);
     }
 
     void lowerTo(double level, long now) {
+        proven = null;
         bucket.set(Math.min(level, bucket.level(now)), now);
     }
 
     void resize(double perMinute, long now) {
+        if (proven != null && perMinute != capacity()) {
+            proven = new ProvenLevel(perMinute, perMinute / 60, now);
+        }
         bucket.resize(perMinute, perMinute / 60, now);
+    }
+
+    @Override
+    public long provenAt(Estimate call, double keep, long now) {
+        return proven == null || proven.isComplete() ? now : proven.readyAt(charge(call.atSend()) + keep, now);
     }
 
     /** Until one call has ended, calls are held to their caps. */
@@ -47,6 +59,9 @@ final class ConfiguredBudget extends LocalBudget {
     @Override
     public void take(Tally tally, long now) {
         outputSeen |= tally.get(Tally.OUTPUT) > 0;
+        if (proven != null) {
+            proven.take(charge(tally), now);
+        }
         super.take(tally, now);
     }
 }

@@ -21,11 +21,13 @@ public final class Demand {
 
     private final List<OfClass> classes = new ArrayList<>(2);
     private List<Above> peers = List.of();
+    private long firstNanos;
     private long decayedNanos;
     private double seconds = 0.5;
 
     public void record(int rank, double tokens, long now) {
         if (classes.isEmpty()) {
+            firstNanos = now;
             decayedNanos = now;
         }
         decay(now);
@@ -37,6 +39,11 @@ public final class Demand {
         drawn.tokens += tokens;
         drawn.squaredTokens += tokens * tokens;
         drawn.lastNanos = now;
+    }
+
+    /** How long it has been watching. */
+    public double ageSeconds(long now) {
+        return classes.isEmpty() ? 0 : Seconds.of(now - firstNanos);
     }
 
     /** What other replicas draw, by class. */

@@ -15,7 +15,7 @@ final class FilterBank {
     private static final Sampling[] SAMPLINGS = Sampling.values();
 
     /** Standard deviations of the level that are held back. */
-    private static final double CAUTION = 2.5;
+    private static final double CAUTION = 3;
 
     /** With this many times as much to spare as has moved since the last sample, doubt need not be worked out. */
     private static final double FAR_FROM_EMPTY = 8;

@@ -1,7 +1,9 @@
 package io.headgate.core.budget;
 
 import io.headgate.core.provider.ChargeRule;
+import io.headgate.core.provider.Failure;
 import io.headgate.core.provider.Meter;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -12,23 +14,32 @@ import org.jspecify.annotations.Nullable;
  * nothing reports. The scheduler's lock owns it.
  */
 final class HiddenLimits {
-    /** Slices are given up this long after the last 429, to see whether bursts are still refused. */
-    private static final long SLICE_MEMORY_NANOS = Seconds.toNanos(300);
-
     /** A rate from an earlier process is trusted as if it had been measured over this long. */
     private static final double RESTORED_SPAN_SECONDS = 10;
+
+    /** The same for one that a configured limit bears out. */
+    private static final double TRUSTED_SPAN_SECONDS = 20;
+
+    /** A rate above this part of a configured limit is that limit, charged by another rule or shared with others. */
+    private static final double NEAR = 0.4;
 
     private final Ledger ledger;
     private final ChargeRule rule;
     private final Map<Meter, RateGauge> gauges = new EnumMap<>(Meter.class);
     private final Map<Meter, InferredBudget> rates = new EnumMap<>(Meter.class);
     private final Map<Meter, Slice> slices = new EnumMap<>(Meter.class);
+    private final RateGauge withCaps;
     private long throttledNanos = -1;
     private boolean sliced;
 
     HiddenLimits(Ledger ledger, ChargeRule rule) {
         this.ledger = ledger;
         this.rule = rule;
+        double[] weights = Weights.of(Meter.TOKENS, rule);
+        weights[Tally.CAP] = 1;
+        weights[Tally.UNUSED_CAP] = 0;
+        weights[Tally.OUTPUT] = 0;
+        this.withCaps = new RateGauge(weights);
     }
 
     void addTo(List<Budget> budgets) {
@@ -44,7 +55,7 @@ final class HiddenLimits {
      */
     boolean throttled(
             Debit refused,
-            @Nullable Meter named,
+            Failure failure,
             List<ReportedBudget> reported,
             List<Budget> configured,
             boolean crowded,
@@ -52,47 +63,74 @@ final class HiddenLimits {
         // Calls that were on their way when a 429 arrived are refused for the same reason.
         if (refused.sentNanos >= throttledNanos) {
             throttledNanos = now;
-            sliced = blameSlice(refused, reported, now);
+            sliced = blameSlice(refused, failure.retryAfterNanos(), reported, now);
             gauges.values().forEach(gauge -> gauge.beginEpisode(now));
+            withCaps.beginEpisode(now);
         }
-        boolean known = measure(named, configured, now);
+        boolean known = measure(failure.meter(), configured, now);
+        RateGauge.Span capped = withCaps.throttled(ledger.total(), now);
         if (known || sliced || crowded) {
             rates.clear();
+        } else if (capped != null) {
+            blameCaps(capped, configured, now);
         }
         return known || sliced || !rates.isEmpty();
     }
 
+    /** If charging for output caps would give a configured limit's very rate, that is better than a measured one. */
+    private void blameCaps(RateGauge.Span span, List<Budget> configured, long now) {
+        for (Budget limit : configured) {
+            if (limit.meter() == Meter.TOKENS && span.agreesWith(limit.perSecond())) {
+                rates.clear();
+                rates.put(
+                        Meter.TOKENS,
+                        new InferredBudget(
+                                Meter.TOKENS, withCaps.weights(), limit.perSecond(), TRUSTED_SPAN_SECONDS, now));
+            }
+        }
+    }
+
     /** Whether the last second's calls were more than a second's worth of a reported limit. If so, they are spaced. */
-    private boolean blameSlice(Debit refused, List<ReportedBudget> reported, long now) {
+    private boolean blameSlice(Debit refused, long retryAfterNanos, List<ReportedBudget> reported, long now) {
         boolean blamed = false;
         for (ReportedBudget budget : reported) {
             double sent = budget.charge(ledger.total())
                     - budget.charge(ledger.totalASecondAgo(now))
                     + budget.charge(refused.estimate.atSend());
-            if (budget.isPerMinute() && sent > budget.limitPerSecond()) {
-                Slice slice = slices.putIfAbsent(
-                        budget.meter(), new Slice(budget.meter(), budget.weights(), budget.limitPerSecond(), now));
-                blamed |= slice == null || slice.slowDown(now);
+            // A known slice is refused at its very edge, where our count may be a little short.
+            double suspicious = slices.containsKey(budget.meter()) && SecondWindow.canEndIn(retryAfterNanos) ? 0.5 : 1;
+            if (budget.isPerMinute() && sent > suspicious * budget.limitPerSecond()) {
+                Slice slice =
+                        slices.putIfAbsent(budget.meter(), new Slice(budget, rule, refused, retryAfterNanos, now));
+                blamed |= slice == null || slice.throttled(refused, retryAfterNanos, now);
             }
         }
         return blamed;
     }
 
     /**
-     * Limits both requests and tokens to what was measured, unless the provider names one; the wrong one is soon
-     * outgrown. Returns whether a configured limit has that rate already.
+     * Limits both requests and tokens to what was measured, unless the provider or a configured limit points to
+     * one; the wrong one is soon outgrown. Returns whether a configured limit has that rate already.
      */
     private boolean measure(@Nullable Meter named, List<Budget> configured, long now) {
         rates.clear();
         boolean known = false;
+        List<Meter> nearConfigured = new ArrayList<>(2);
         for (Meter meter : List.of(Meter.REQUESTS, Meter.TOKENS)) {
             RateGauge gauge = gauges.computeIfAbsent(meter, unused -> new RateGauge(Weights.of(meter, rule)));
             RateGauge.Span span = gauge.throttled(ledger.total(), now);
             if (span != null && (named == null || (named == Meter.REQUESTS) == (meter == Meter.REQUESTS))) {
+                if (configured.stream()
+                        .anyMatch(limit -> limit.meter() == meter && span.perSecond() >= NEAR * limit.perSecond())) {
+                    nearConfigured.add(meter);
+                }
                 known |= configured.stream()
                         .anyMatch(limit -> limit.meter() == meter && span.agreesWith(limit.perSecond()));
                 rates.put(meter, new InferredBudget(meter, gauge.weights(), span.perSecond(), span.seconds(), now));
             }
+        }
+        if (!nearConfigured.isEmpty()) {
+            rates.keySet().retainAll(nearConfigured);
         }
         return known;
     }
@@ -100,11 +138,8 @@ final class HiddenLimits {
     /** Returns whether any limit was given up. */
     boolean expire(long now) {
         boolean expired = !rates.isEmpty() && rates.values().removeIf(rate -> rate.isOutgrown(now));
-        if (!slices.isEmpty() && now - throttledNanos > SLICE_MEMORY_NANOS) {
-            slices.clear();
-            return true;
-        }
-        return expired;
+        boolean lifted = !slices.isEmpty() && slices.values().removeIf(slice -> !slice.review(now));
+        return expired || lifted;
     }
 
     List<LearnedState.Inferred> saved() {

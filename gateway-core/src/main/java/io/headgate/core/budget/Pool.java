@@ -20,6 +20,11 @@ public final class Pool {
     /** The name of the pool of configured limits. */
     public static final String CONFIGURED = "*";
 
+    /** A learned charge this close to the profile's is mostly noise, which would tilt clients' fair shares. */
+    private static final double RULE_NOISE = 0.25;
+
+    private static final double AT_RATE = 0.8;
+
     private final String name;
     private final ChargeRule rule;
     private final double[] tokenWeights;
@@ -76,13 +81,15 @@ public final class Pool {
 
     /** The tokens that a call will cost here in the end, by the rule as learned or else by the profile's. */
     public double tokens(Estimate call) {
+        double byProfile = call.atSend().weigh(tokenWeights) + tokenWeights[Tally.OUTPUT] * call.output();
         for (int i = 0; i < inForce.size(); i++) {
             Budget budget = inForce.get(i);
             if (budget.meter() == Meter.TOKENS) {
-                return budget.charge(call.atSend()) + budget.outputWeight() * call.output();
+                double learned = budget.charge(call.atSend()) + budget.outputWeight() * call.output();
+                return Math.abs(learned - byProfile) <= RULE_NOISE * byProfile ? byProfile : learned;
             }
         }
-        return call.atSend().weigh(tokenWeights) + tokenWeights[Tally.OUTPUT] * call.output();
+        return byProfile;
     }
 
     /** What running calls and this one will still take from {@code budget}, beyond what refills while they run. */
@@ -182,6 +189,13 @@ public final class Pool {
         return explained;
     }
 
+    /** Whether calls have lately drawn on a configured limit about as fast as it refills. */
+    public boolean isAtConfiguredRate(long now) {
+        Demand.Above drawn = demand.above(Integer.MAX_VALUE, now);
+        return configured.values().stream()
+                .anyMatch(budget -> drawn.perSecond(budget.meter()) >= AT_RATE * budget.perSecond());
+    }
+
     /** The provider's own count of the configured limits is empty, whatever ours says. */
     public void assumeEmpty(long now) {
         configured.values().forEach(budget -> budget.lowerTo(0, now));
@@ -194,7 +208,7 @@ public final class Pool {
      */
     public boolean inferLimit(
             Debit refused, Failure failure, List<Budget> configuredLimits, boolean crowded, long now) {
-        boolean guarded = hidden.throttled(refused, failure.meter(), reported, configuredLimits, crowded, now);
+        boolean guarded = hidden.throttled(refused, failure, reported, configuredLimits, crowded, now);
         relist();
         return guarded;
     }

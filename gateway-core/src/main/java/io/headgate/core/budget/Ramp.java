@@ -42,6 +42,10 @@ public final class Ramp {
         endNanos = Long.MIN_VALUE;
     }
 
+    public void endBy(long nanos) {
+        endNanos = Math.min(endNanos, nanos);
+    }
+
     public long readyAt(long now) {
         if (now >= endNanos || unearned() < firstCalls) {
             return now;
@@ -61,7 +65,7 @@ public final class Ramp {
         }
         if (sent++ == 0) {
             timerStartNanos = now;
-            endNanos = now + LIFETIME_NANOS;
+            endBy(now + LIFETIME_NANOS);
         }
         holdTimerBack(now);
     }

@@ -28,15 +28,20 @@
  * <h2>Limits that no header shows</h2>
  *
  * A 429 with room left in every reported budget goes to {@code HiddenLimits}. If the last second held more than a
- * second's worth of a reported limit, calls are spaced evenly ({@code Slice}). Otherwise the traffic accepted between
- * 429s gives the rate ({@code RateGauge}), which is enforced and then raised until it is refused again.
+ * second's worth of a reported limit, calls are spaced evenly ({@code Slice}), or packed into each second once two
+ * refusals agree on where it turns ({@code SecondWindow}). Otherwise the traffic accepted between 429s gives the rate
+ * ({@code RateGauge}), which is enforced and then raised until it is refused again.
+ *
+ * <p>A configured limit gives a rate but no level. The first class may spend all of it at once; beside that class, the
+ * lower ones start from an empty bucket and outrun the refill only gradually ({@code ProvenLevel}).
  *
  * <h2>Known limits</h2>
  *
  * <ul>
  *   <li>A sliding window is followed as a bucket whose level each header corrects.
- *   <li>A slice is paced as a bucket. Tokens counted in fixed windows of one second would need calls packed into each.
- *   <li>Without headers the charge rule is not learned; a wrong one shows only as a lower inferred rate.
+ *   <li>Fixed windows of one second are found only from hints finer than a second; without those, calls are spaced.
+ *   <li>Without headers, a wrong charge rule shows only as a lower inferred rate, unless charging for output caps gives
+ *       the rate of a configured limit.
  * </ul>
  */
 @NullMarked

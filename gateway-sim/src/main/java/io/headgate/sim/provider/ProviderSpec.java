@@ -26,6 +26,7 @@ public final class ProviderSpec {
     Latency latency = Latency.TYPICAL;
     boolean headersSampledLate;
     boolean hints = true;
+    boolean coarseHints;
     int concurrencyCap = Integer.MAX_VALUE;
     double tokenizerRatio = 1;
     double tokenizerNoise;
@@ -71,6 +72,12 @@ public final class ProviderSpec {
     /** A 429 carries no Retry-After, and its message gives no figures. */
     public ProviderSpec withoutHints() {
         hints = false;
+        return this;
+    }
+
+    /** Every 429 carries Retry-After in whole seconds and nothing finer, even one from the cap on concurrency. */
+    public ProviderSpec hintsInWholeSeconds() {
+        coarseHints = true;
         return this;
     }
 

@@ -6,10 +6,12 @@ import java.util.Map;
 final class Rejections {
     private final boolean anthropic;
     private final boolean hints;
+    private final boolean coarseHints;
 
     Rejections(ProviderSpec spec) {
         anthropic = spec.headerStyle == HeaderStyle.ANTHROPIC;
         hints = spec.hints;
+        coarseHints = spec.coarseHints;
     }
 
     Answer outage() {
@@ -21,6 +23,9 @@ final class Rejections {
     }
 
     Answer tooManyRequests(Map<String, String> headers) {
+        if (coarseHints) {
+            headers.putIfAbsent("retry-after", "1");
+        }
         return throttled(headers, "rate_limit_error", "Too many requests.");
     }
 
@@ -38,6 +43,9 @@ final class Rejections {
         }
         long waitMillis = (waitNanos + 999_999) / 1_000_000;
         headers.put("retry-after", Long.toString((waitMillis + 999) / 1000));
+        if (coarseHints) {
+            return tooManyRequests(headers);
+        }
         if (anthropic) {
             return throttled(headers, "", "This request would exceed your organization's rate limit.");
         }

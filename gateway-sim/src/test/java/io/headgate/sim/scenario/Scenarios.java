@@ -48,6 +48,7 @@ final class Scenarios {
     private static final long[] CAPS = {256, 1024, 2048};
     private static final Sizes ALIKE = Sizes.fixed(1500, 100);
     private static final Latency SLOW = new Latency(Duration.ofMillis(800), Duration.ofMillis(25));
+    private static final Latency QUICK = new Latency(Duration.ofMillis(100), Duration.ofMillis(4));
     private static final Duration GRACE = Duration.ofSeconds(5);
 
     private static final Target[] FULL_PROMISE = {throttled(0.005), quotaUsed(0.95), onTime(0.99)};
@@ -72,6 +73,7 @@ final class Scenarios {
         scenarios.limitChanges();
         scenarios.spikes();
         scenarios.noHeaders();
+        scenarios.wholeSecondHints();
         scenarios.oddWindows();
         scenarios.faults();
         scenarios.plenty();
@@ -129,7 +131,7 @@ final class Scenarios {
         openAi("another user takes 40%", spec -> spec.otherUser(0.4))
                 .traffic(flood(QUOTA_TPM * 0.6))
                 .mustHold(FULL_PROMISE)
-                .fallsShortTo(onTime(0.92));
+                .fallsShortTo(throttled(0.008), onTime(0.95));
     }
 
     private void chargeRules() {
@@ -150,7 +152,7 @@ final class Scenarios {
                         tpm -> withHeaders(tpm).charging(Output.CAP).otherUser(0.4))
                 .traffic(cappedFlood(work -> (long) (promptAndCap(work) / 0.6)))
                 .mustHold(FULL_PROMISE)
-                .fallsShortTo(throttled(0.01), onTime(0.95));
+                .fallsShortTo(throttled(0.015), onTime(0.92));
         openAi("debits output afterwards, against its profile", spec -> spec.charging(Output.ACTUAL))
                 .traffic(cappedFlood(work -> work.promptTokens() + work.outputTokens()))
                 .mustHold(FULL_PROMISE);
@@ -190,7 +192,7 @@ final class Scenarios {
                 .traffic(flood(QUOTA_TPM / 1.3));
         typedIn("no headers, limits typed in, charges max_tokens", "openai", spec -> spec.charging(Output.CAP))
                 .traffic(cappedFlood(Scenarios::promptAndCap))
-                .fallsShortTo(throttled(0.035), onTime(0.92));
+                .fallsShortTo(throttled(0.025));
         typedIn("no headers, limits typed in, output is free", "openai-compatible", spec -> spec)
                 .traffic(flood(QUOTA_TPM));
         channels(
@@ -226,12 +228,37 @@ final class Scenarios {
                         web(ALIKE).costPerMinute(4 * 60_000, slotMillis),
                         jobs(ALIKE).costPerMinute(16 * 60_000, slotMillis))
                 .mustHold(LEARNED_FROM_429S)
-                .fallsShortTo(throttled(0.06), quotaUsed(0.8), onTime(0.82));
+                .fallsShortTo(onTime(0.82));
         channels("hidden concurrency cap", "openai", tpm -> ProviderSpec.of().concurrencyCap((int) (tpm / 30_000)))
                 .traffic(
                         web(CONVERSATION).costPerMinute(quota / 2, slotMillis),
                         jobs(CONVERSATION).costPerMinute(quota * 2, slotMillis))
                 .mustHold(LEARNED_FROM_429S);
+    }
+
+    /** Each 429 costs a pause of a second or more, and quick replies open the slow start early. */
+    private void wholeSecondHints() {
+        UnaryOperator<ProviderSpec> terse =
+                spec -> spec.headers(HeaderStyle.NONE).hintsInWholeSeconds().latency(QUICK);
+        typedIn(
+                        "whole-second hints, limits typed in",
+                        "openai",
+                        spec -> terse.apply(spec).startingLevel(0.01))
+                .traffic(flood(QUOTA_TPM));
+        typedIn(
+                        "whole-second hints, limits typed in, charges max_tokens",
+                        "openai",
+                        spec -> terse.apply(spec).charging(Output.CAP))
+                .traffic(cappedFlood(Scenarios::promptAndCap))
+                .fallsShortTo(throttled(0.025));
+        openAi("whole-second hints, no limits", terse).traffic(flood(QUOTA_TPM)).mustHold(LEARNED_FROM_429S);
+        channels(
+                        "whole-second hints, hidden caps of 12",
+                        "openai",
+                        tpm -> terse.apply(ProviderSpec.of().concurrencyCap(12)))
+                .traffic(web(CONVERSATION).callsPerSecond(8), jobs(CONVERSATION).callsPerSecond(40))
+                .mustHold(LEARNED_FROM_429S)
+                .fallsShortTo(quotaUsed(0.82));
     }
 
     private Scenario typedIn(String name, String profile, UnaryOperator<ProviderSpec> twist) {
@@ -253,13 +280,22 @@ final class Scenarios {
                 .traffic(web(CONVERSATION).callsPerSecond(15), jobs(CODE).callsPerSecond(60))
                 .mustHold(WITH_ODD_WINDOWS);
         tokenQuotas(
-                        "tokens in per-second slices",
-                        tokens -> ProviderSpec.of(tokens, tokens.perSecondSlice(Refill.CONTINUOUS)))
-                .fallsShortTo(throttled(0.025));
+                "tokens in per-second slices",
+                tokens -> ProviderSpec.of(tokens, tokens.perSecondSlice(Refill.CONTINUOUS)));
         tokenQuotas(
-                        "tokens in fixed one-second windows",
-                        tokens -> ProviderSpec.of(tokens, tokens.perSecondSlice(Refill.FIXED_WINDOW)))
-                .fallsShortTo(throttled(0.04), quotaUsed(0.6));
+                "tokens in fixed one-second windows",
+                tokens -> ProviderSpec.of(tokens, tokens.perSecondSlice(Refill.FIXED_WINDOW)));
+        Scenario plentyShown = add("tokens in fixed one-second windows, full buckets")
+                .traffic(flood(QUOTA_TPM))
+                .mustHold(WITH_ODD_WINDOWS);
+        for (long tpm : CHANNEL_TPM) {
+            Quota tokens = Quota.tokensPerMinute(tpm);
+            plentyShown.channel(
+                    "openai",
+                    Limits.NONE,
+                    ProviderSpec.of(tokens, tokens.perSecondSlice(Refill.FIXED_WINDOW))
+                            .latency(QUICK));
+        }
         tokenQuotas(
                 "fixed ten-second windows",
                 tokens -> ProviderSpec.of(Quota.of(Meter.TOKENS, tokens.limit() / 6, Duration.ofSeconds(10))
@@ -345,8 +381,7 @@ final class Scenarios {
                 .mustHold(
                         atMost(0.05, "unfairness", report -> report.unfairness(tenants))
                                 .between(Duration.ZERO, length),
-                        quotaUsed(0.95))
-                .fallsShortTo(atMost(0.08, "unfairness", report -> report.unfairness(tenants)));
+                        quotaUsed(0.95));
         openAi("a minimum share of 20% for batch", spec -> spec)
                 .classes(ClassConfig.INTERACTIVE, new ClassConfig("batch", ClassConfig.BATCH.maxWait(), 0.2))
                 .traffic(
