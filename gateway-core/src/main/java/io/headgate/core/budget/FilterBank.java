@@ -110,10 +110,12 @@ final class FilterBank {
 
     /**
      * The gate holds the level steady, and a filter with the wrong timing can fit that by deciding that calls cost next
-     * to nothing. So the cheaper a filter says calls are, the better it has to fit.
+     * to nothing. So the cheaper a filter says calls are, the better it has to fit: steeply so, since with calls of
+     * one size it can fit almost exactly.
      */
     private static double misfit(LevelFilter filter) {
-        return filter.noise() / (filter.typicalCharge() * filter.typicalCharge());
+        double squared = filter.typicalCharge() * filter.typicalCharge();
+        return filter.noise() / (squared * squared);
     }
 
     void anchor(double level, long nanos) {
