@@ -258,7 +258,7 @@ final class Scenarios {
                         tpm -> terse.apply(ProviderSpec.of().concurrencyCap(12)))
                 .traffic(web(CONVERSATION).callsPerSecond(8), jobs(CONVERSATION).callsPerSecond(40))
                 .mustHold(LEARNED_FROM_429S)
-                .fallsShortTo(quotaUsed(0.82));
+                .fallsShortTo(quotaUsed(0.82), onTime(0.94));
     }
 
     private Scenario typedIn(String name, String profile, UnaryOperator<ProviderSpec> twist) {
