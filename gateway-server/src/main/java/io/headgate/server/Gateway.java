@@ -11,7 +11,7 @@ import io.headgate.core.config.ListenerConfig;
 import io.headgate.core.status.FleetStatus;
 import io.headgate.core.status.ReloadResult;
 import io.headgate.core.status.SchedulerStatus;
-import io.headgate.server.admission.Admission;
+import io.headgate.server.admission.LockedScheduler;
 import io.headgate.server.cluster.Cluster;
 import io.headgate.server.config.ConfigException;
 import io.headgate.server.config.ConfigReloader;
@@ -61,7 +61,7 @@ public final class Gateway implements GatewayControl, AutoCloseable {
             Executors.newFixedThreadPool(CORES, new DefaultThreadFactory("headgate-inspect", true));
 
     private final ConnectionPools pools = new ConnectionPools(loops);
-    private final Admission admission;
+    private final LockedScheduler admission;
     private final @Nullable Cluster cluster;
     private final MemoryBudget bodyMemory;
     private final SavedState savedState;
@@ -74,7 +74,7 @@ public final class Gateway implements GatewayControl, AutoCloseable {
     private Gateway(GatewayConfig config, @Nullable ConfigSource source, Map<String, String> env) throws IOException {
         this.env = env;
         settings = new Settings(config, env);
-        admission = new Admission(config.policy(), loops.next());
+        admission = new LockedScheduler(config.policy(), loops.next());
         bodyMemory = new MemoryBudget(settings.bodyMemoryBytes());
         cluster = config.cluster() == null
                 ? null

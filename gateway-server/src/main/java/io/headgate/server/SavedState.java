@@ -4,7 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headgate.core.config.GatewayConfig;
-import io.headgate.server.admission.Admission;
+import io.headgate.server.admission.LockedScheduler;
 import io.headgate.server.memory.OwnerJournal;
 import io.headgate.server.memory.SharedOwners;
 import io.headgate.server.memory.StateOwners;
@@ -33,12 +33,12 @@ final class SavedState implements AutoCloseable {
             Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("headgate-state", true));
     private final AtomicBoolean saveScheduled = new AtomicBoolean();
     private final AtomicLong failures = new AtomicLong();
-    private final Admission admission;
+    private final LockedScheduler admission;
     private final Path folder;
     private final StateFile learned;
     private final OwnerJournal journal;
 
-    SavedState(GatewayConfig config, Admission admission, @Nullable SharedOwners shared) {
+    SavedState(GatewayConfig config, LockedScheduler admission, @Nullable SharedOwners shared) {
         this.admission = admission;
         folder = Path.of(config.storage().dataDir());
         int port = config.proxy().listener().port();

@@ -10,7 +10,7 @@ import io.headgate.core.fleet.Entry;
 import io.headgate.core.fleet.Membership;
 import io.headgate.core.fleet.Report;
 import io.headgate.core.status.FleetStatus;
-import io.headgate.server.admission.Admission;
+import io.headgate.server.admission.LockedScheduler;
 import io.headgate.server.memory.SharedOwners;
 import java.time.Duration;
 import java.util.HexFormat;
@@ -37,7 +37,7 @@ public final class Cluster implements AutoCloseable {
     private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(2);
 
     private final ClusterConfig config;
-    private final Admission admission;
+    private final LockedScheduler admission;
     private final FleetMember member;
     private final String id;
     private final RedisOwners owners = new RedisOwners(this::workingLink);
@@ -47,7 +47,7 @@ public final class Cluster implements AutoCloseable {
     private volatile @Nullable RedisLink link;
 
     /** From now on the scheduler holds calls until the first round has ended, either way. */
-    public Cluster(ClusterConfig config, Admission admission, String host) {
+    public Cluster(ClusterConfig config, LockedScheduler admission, String host) {
         this.config = config;
         this.admission = admission;
         id = host + "-" + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt());

@@ -1,6 +1,6 @@
 package io.headgate.server.proxy;
 
-import io.headgate.server.admission.Admission;
+import io.headgate.server.admission.LockedScheduler;
 import io.headgate.server.memory.IdempotentCalls;
 import io.headgate.server.memory.StateOwners;
 import io.headgate.server.request.MemoryBudget;
@@ -16,7 +16,7 @@ import java.util.function.Supplier;
  */
 public record ProxyServices(
         Supplier<Settings> settings,
-        Admission admission,
+        LockedScheduler admission,
         ConnectionPools pools,
         MemoryBudget bodyMemory,
         MemoryBudget replyMemory,

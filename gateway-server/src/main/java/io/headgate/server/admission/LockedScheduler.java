@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * The one lock around the {@link Scheduler}. The clock is read inside it, so time never runs backwards for the
  * scheduler, and decisions are delivered after it is released. Thread-safe.
  */
-public final class Admission {
+public final class LockedScheduler {
     /** Something to do with the scheduler, under its lock. It must be quick and must not block. */
     public interface Step<T> {
         T run(Scheduler scheduler, long nowNanos, List<Decision> out);
@@ -44,7 +44,7 @@ public final class Admission {
     private long timerDueNanos = Long.MAX_VALUE;
     private volatile long lockWaitNanos;
 
-    public Admission(Policy policy, EventExecutor timers) {
+    public LockedScheduler(Policy policy, EventExecutor timers) {
         this.timers = timers;
         scheduler = new Scheduler(policy, new SplittableRandom(), 0);
     }
