@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # What a call costs in Headgate beside nginx as a plain keep-alive proxy. Prints Markdown tables.
 # Usage: cpu.sh [PATTERN], where PATTERN picks rows by name. SECONDS_EACH sets the length of one measurement.
-# Needs Linux, two cores, nginx with its echo module, wrk, curl and openssl. Everything stays on loopback.
+# Needs Linux, two cores, nginx with its echo module, wrk, redis-server, curl and openssl. Everything stays on loopback.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 root=$here/../..
 pattern=${1:-.}
-each=${SECONDS_EACH:-4}
+each=${SECONDS_EACH:-2}
 # shellcheck source=cpu/fixtures.sh
 source "$here/cpu/fixtures.sh"
 # shellcheck source=cpu/processes.sh
@@ -41,8 +41,8 @@ median() { printf '%s\n' "$@" | sort -g | sed -n 2p; }
 compare() {
   wanted "$1" || return 0
   local base=${SCHEME:-http}://127.0.0.1 connections=${4:-32} events=${5:-1} ours=() theirs=()
-  load "$base:$gateway_port$2" "$3" "$connections" "${warm_up:-30}" >/dev/null
-  warm_up=8
+  load "$base:$gateway_port$2" "$3" "$connections" "${warm_up:-20}" >/dev/null
+  warm_up=5
   for _ in 1 2 3; do
     theirs+=("$(cost "$nginx_worker" "$base:${NGINX_PORT:-$nginx_port}$2" "$3" "$connections")")
     ours+=("$(cost "$gateway" "$base:$gateway_port$2" "$3" "$connections")")
@@ -82,7 +82,7 @@ compare "Event of a stream that arrives at once, Messages" "/v1/messages?burst" 
 REFUSED=1 compare "Refusal (404)" /nothing chat-1k
 
 if wanted latency; then
-  load "http://127.0.0.1:$gateway_port$chat" chat-1k 32 "${warm_up:-30}" >/dev/null
+  load "http://127.0.0.1:$gateway_port$chat" chat-1k 32 "${warm_up:-20}" >/dev/null
   for name in upstream nginx gateway; do
     port=${name}_port
     read -r calls _ p50 p99 < <(load "http://127.0.0.1:${!port}$chat" chat-1k 10 $((5 * each)) 10)
@@ -100,6 +100,12 @@ if wanted idle; then
   note "CPU when idle" "$(calc "($(cpu_micros "$gateway") - $before) / 20e4" 2)% of a core"
 fi
 
+if wanted "cluster"; then
+  start_redis_and_peer
+  start_gateway cluster.yaml
+  compare "One replica of a cluster, 1 KB" $chat chat-1k
+  stop $gateway $peer $redis
+fi
 if wanted "TLS to the provider"; then
   start_gateway tls-upstream.yaml
   NGINX_PORT=$nginx_to_tls_port compare "TLS to the provider, 1 KB" $chat chat-1k

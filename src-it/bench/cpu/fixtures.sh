@@ -3,6 +3,7 @@ first_port=${FIRST_PORT:-19080}
 gateway_port=$first_port admin_port=$((first_port + 1))
 upstream_port=$((first_port + 2)) upstream_tls_port=$((first_port + 3))
 nginx_port=$((first_port + 4)) nginx_tls_port=$((first_port + 5)) nginx_to_tls_port=$((first_port + 6))
+redis_port=$((first_port + 7))
 stream_events=200
 
 # prose BYTES: English with quotes and line breaks, escaped as a JSON string's content.
@@ -130,6 +131,8 @@ shutdown_grace: 1s"
   printf '%s\n' "$top" "$client" "channels:" "- {name: a, $openai, models: [gpt-5]}" \
     "- {name: b, provider: anthropic, base_url: '$origin', $key, models: [claude]}" >plain.yaml
   { cat plain.yaml; echo "- {name: c, $openai, models: [held], limits: {concurrency: 1}}"; } >queued.yaml
+  { cat plain.yaml; echo "cluster: {redis: 'redis://127.0.0.1:$redis_port'}"; } >cluster.yaml
+  sed "s/:$gateway_port/:0/; s/:$admin_port/:0/" cluster.yaml >peer.yaml
   { cat plain.yaml; echo "tls: {cert_file: cert.pem, key_file: key.pem}"; } >tls-listener.yaml
   printf '%s\n' "$top" "$client" "channels:" \
     "- {name: a, provider: openai, base_url: 'https://127.0.0.1:$upstream_tls_port/v1', $key, ca_file: cert.pem}" >tls-upstream.yaml

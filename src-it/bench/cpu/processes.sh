@@ -1,7 +1,7 @@
 # Starts and stops what cpu.sh measures. The proxy under test has one core; the load and the upstream share the other.
 proxy_core=0
 load_core=1
-gateway='' holder='' nginx_masters=()
+gateway='' holder='' peer='' redis='' nginx_masters=()
 work=$(mktemp -d)
 chmod 755 "$work"
 ulimit -n "$(ulimit -Hn)"
@@ -13,7 +13,7 @@ stop() {
     kill "$pid" 2>/dev/null && wait "$pid" 2>/dev/null || true
   done
 }
-trap 'stop $holder $gateway "${nginx_masters[@]}"; rm -rf "$work"' EXIT
+trap 'stop $holder $gateway $peer $redis "${nginx_masters[@]}"; rm -rf "$work"' EXIT
 
 await_url() {
   for _ in $(seq 3000); do
@@ -53,6 +53,14 @@ start_gateway() {
   taskset -c $proxy_core "$root/headgate" serve --config "$work/$1" >/dev/null &
   gateway=$!
   await_url "$scheme://127.0.0.1:$gateway_port/readyz"
+}
+
+# The peer stays idle, but without one a replica skips the work of sharing.
+start_redis_and_peer() {
+  taskset -c $load_core redis-server --bind 127.0.0.1 --port "$redis_port" --save '' >/dev/null &
+  redis=$!
+  taskset -c $load_core "$root/headgate" serve --config "$work/peer.yaml" >/dev/null &
+  peer=$!
 }
 
 # hold_open PATH BODY CONNECTIONS [HEADER]: keeps that many calls open, for three minutes at most.
