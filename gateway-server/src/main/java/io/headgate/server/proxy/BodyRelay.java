@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.core.call.Usage;
 import io.headgate.core.provider.Api;
 import io.headgate.core.provider.Failure;
-import io.headgate.server.reply.ResponseIds;
 import io.headgate.server.reply.UsageTally;
 import io.headgate.server.wire.Json;
 import io.netty.buffer.ByteBuf;
@@ -95,10 +94,9 @@ final class BodyRelay implements Relay {
         }
         committed = true;
         attempt.commit();
-        if (state.isWanted()) {
-            ResponseIds.read(ByteBufUtil.getBytes(held), state);
-        }
-        if (contentLength != totalBytes) {
+        boolean whole = held.readableBytes() == totalBytes;
+        state.read(held, whole);
+        if (!whole) {
             readUsage();
         }
         reply.begin(head.status(), head.headers(), contentLength);

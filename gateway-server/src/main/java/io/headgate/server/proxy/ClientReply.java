@@ -251,10 +251,8 @@ final class ClientReply {
     private void endUnrecorded() {
         ByteBuf bytes = takeUnsent();
         if (chunked) {
-            chunked = false;
-            unsent = bytes.capacity() == 0 ? null : bytes;
-            bytes = room(0).writeBytes(LAST_CHUNK);
-            unsent = null;
+            bytes = (bytes.capacity() == 0 ? channel.alloc().ioBuffer(LAST_CHUNK.length) : bytes)
+                    .writeBytes(LAST_CHUNK);
         }
         connection.finishReply(bytes, false);
     }

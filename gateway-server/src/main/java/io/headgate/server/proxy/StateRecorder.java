@@ -5,6 +5,8 @@ import io.headgate.core.provider.Api;
 import io.headgate.server.memory.Owner;
 import io.headgate.server.memory.StateOwners;
 import io.headgate.server.reply.ResponseIds;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
 import io.netty.handler.codec.http.HttpMethod;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,9 @@ final class StateRecorder implements ResponseIds.Sink {
     private @Nullable String responseId;
     private @Nullable String lastItemId;
 
+    /** Then nothing is remembered only to be replaced a moment later. */
+    private boolean completionFollows;
+
     StateRecorder(StateOwners owners, CallPlan plan, String account) {
         this.owners = owners;
         this.plan = plan;
@@ -23,17 +28,28 @@ final class StateRecorder implements ResponseIds.Sink {
     }
 
     /** Only a call that creates something gives it an owner; reading it must not. */
-    boolean isWanted() {
+    private boolean isWanted() {
         Api api = plan.spec().api();
         return api == Api.RESPONSES
                 || (api == Api.STORED_RESOURCES
                         && plan.intake().request().method().equals(HttpMethod.POST));
     }
 
+    /** Reads a reply that is no stream, or the start of one that is too large to hold. */
+    void read(ByteBuf json, boolean whole) {
+        if (isWanted()) {
+            completionFollows = whole && plan.spec().api() == Api.RESPONSES;
+            ResponseIds.read(ByteBufUtil.getBytes(json), this);
+        }
+    }
+
     @Override
     public void responseId(String id) {
         if (isWanted() && responseId == null) {
             responseId = id;
+            if (completionFollows) {
+                return;
+            }
             if (plan.spec().api() == Api.RESPONSES) {
                 remember(id, plan.spec().size().promptTokens());
             } else if (owners.find(StateOwners.keyOf(id)) == null) {
@@ -45,8 +61,8 @@ final class StateRecorder implements ResponseIds.Sink {
     @Override
     public void itemId(String id) {
         if (isWanted()) {
+            remember(completionFollows ? lastItemId : id, 0);
             lastItemId = id;
-            remember(id, 0);
         }
     }
 
