@@ -205,7 +205,10 @@ public final class Gateway implements GatewayControl, AutoCloseable {
         }
         admin.close();
         inspectors.shutdown();
-        loops.shutdownGracefully(0, LAST_FLUSH.toMillis(), MILLISECONDS).awaitUninterruptibly();
+        pools.close();
+        // The wait is bounded, so that the state is saved whatever a loop does.
+        loops.shutdownGracefully(0, LAST_FLUSH.toMillis(), MILLISECONDS)
+                .awaitUninterruptibly(2 * LAST_FLUSH.toMillis());
         savedState.close();
         observers.close();
     }

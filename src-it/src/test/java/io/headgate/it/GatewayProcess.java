@@ -232,10 +232,11 @@ public final class GatewayProcess implements AutoCloseable {
     @Override
     public void close() {
         process.destroy();
-        process.onExit()
-                .completeOnTimeout(process, PATIENCE.toSeconds(), SECONDS)
-                .join()
-                .destroyForcibly();
+        try {
+            process.onExit().orTimeout(PATIENCE.toSeconds(), SECONDS).join();
+        } finally {
+            process.destroyForcibly();
+        }
         checkLastRun();
     }
 

@@ -23,10 +23,10 @@ public final class ConnectionPool {
     private final AtomicInteger open;
     private final Map<Origin, ArrayDeque<ProviderConnection>> idle = new HashMap<>();
 
-    ConnectionPool(EventLoop loop, AtomicInteger open) {
+    ConnectionPool(EventLoop loop, Resolver resolver, AtomicInteger open) {
         this.loop = loop;
         this.open = open;
-        dialer = new Dialer(loop);
+        dialer = new Dialer(loop, resolver);
     }
 
     /** The most recently used connection, so that spare ones age out. Null when there is none. */

@@ -14,30 +14,24 @@ import io.netty.channel.EventLoop;
 import io.netty.handler.proxy.ProxyHandler;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
-import io.netty.resolver.dns.DnsNameResolver;
-import io.netty.resolver.dns.DnsNameResolverBuilder;
-import io.netty.util.NetUtil;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Opens connections for one event loop: DNS, each address in turn, the proxy's tunnel, then TLS. */
 final class Dialer {
-    /** Providers move their addresses, and a record's own time to live can be hours. */
-    private static final int MAX_DNS_TTL_SECONDS = 60;
-
     /** What was read before a slow client's socket fills up waits in memory. */
     private static final int MAX_READ_BYTES = 64 << 10;
 
     private final EventLoop loop;
-    private @Nullable DnsNameResolver resolver;
+    private final Resolver resolver;
 
-    Dialer(EventLoop loop) {
+    Dialer(EventLoop loop, Resolver resolver) {
         this.loop = loop;
+        this.resolver = resolver;
     }
 
     /** The channel comes with {@code handlers} added, and is ready for a request. */
@@ -49,7 +43,7 @@ final class Dialer {
                 NANOSECONDS);
         dial.result().addListener(done -> timer.cancel(false));
         OutboundProxy proxy = origin.proxy();
-        Future<List<InetAddress>> addresses = resolve(proxy == null ? origin.host() : proxy.host());
+        Future<List<InetAddress>> addresses = resolver.resolve(proxy == null ? origin.host() : proxy.host(), loop);
         addresses.addListener(done -> {
             if (addresses.isSuccess()) {
                 connect(dial, addresses.getNow());
@@ -61,22 +55,6 @@ final class Dialer {
     }
 
     private record Dial(Origin origin, long dueNanos, Consumer<ChannelPipeline> handlers, Promise<Channel> result) {}
-
-    private Future<List<InetAddress>> resolve(String host) {
-        InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
-        if (literal != null) {
-            return loop.newSucceededFuture(List.of(literal));
-        }
-        if (resolver == null) {
-            resolver = new DnsNameResolverBuilder(loop)
-                    .datagramChannelFactory(Transport.datagrams())
-                    .socketChannelFactory(Transport.sockets())
-                    .ttl(1, MAX_DNS_TTL_SECONDS)
-                    .consolidateCacheSize(64)
-                    .build();
-        }
-        return resolver.resolveAll(host);
-    }
 
     private void connect(Dial dial, List<InetAddress> addresses) {
         if (dial.result().isDone()) {

@@ -11,18 +11,14 @@ import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.epoll.Epoll;
-import io.netty.channel.epoll.EpollDatagramChannel;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
-import io.netty.channel.socket.DatagramChannel;
 import io.netty.channel.socket.SocketChannel;
-import io.netty.channel.socket.nio.NioDatagramChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.channel.uring.IoUring;
-import io.netty.channel.uring.IoUringDatagramChannel;
 import io.netty.channel.uring.IoUringIoHandler;
 import io.netty.channel.uring.IoUringServerSocketChannel;
 import io.netty.channel.uring.IoUringSocketChannel;
@@ -34,8 +30,7 @@ public final class Transport {
     private record Kind(
             IoHandlerFactory handlers,
             ChannelFactory<ServerChannel> listeners,
-            ChannelFactory<SocketChannel> sockets,
-            ChannelFactory<DatagramChannel> datagrams) {}
+            ChannelFactory<SocketChannel> sockets) {}
 
     /** Settled by the first call of {@link #loops}, before there is any channel. */
     private static volatile Kind kind = choose(System.getProperty("headgate.transport", "io_uring"));
@@ -47,21 +42,12 @@ public final class Transport {
         System.setProperty("io.netty.iouring.pollAddMultishotEnabled", "false");
         // Buffer rings are not used, but they mark Linux 5.19, by which io_uring had matured for sockets.
         if (wanted.equals("io_uring") && IoUring.isAvailable() && IoUring.isRegisterBufferRingSupported()) {
-            return new Kind(
-                    IoUringIoHandler.newFactory(),
-                    IoUringServerSocketChannel::new,
-                    IoUringSocketChannel::new,
-                    IoUringDatagramChannel::new);
+            return new Kind(IoUringIoHandler.newFactory(), IoUringServerSocketChannel::new, IoUringSocketChannel::new);
         }
         if (!wanted.equals("nio") && Epoll.isAvailable()) {
-            return new Kind(
-                    EpollIoHandler.newFactory(),
-                    EpollServerSocketChannel::new,
-                    EpollSocketChannel::new,
-                    EpollDatagramChannel::new);
+            return new Kind(EpollIoHandler.newFactory(), EpollServerSocketChannel::new, EpollSocketChannel::new);
         }
-        return new Kind(
-                NioIoHandler.newFactory(), NioServerSocketChannel::new, NioSocketChannel::new, NioDatagramChannel::new);
+        return new Kind(NioIoHandler.newFactory(), NioServerSocketChannel::new, NioSocketChannel::new);
     }
 
     public static EventLoopGroup loops(int threads) {
@@ -81,10 +67,6 @@ public final class Transport {
 
     public static ChannelFactory<SocketChannel> sockets() {
         return kind.sockets();
-    }
-
-    public static ChannelFactory<DatagramChannel> datagrams() {
-        return kind.datagrams();
     }
 
     /** Reads grow up to this size, and few come in a row, so that no socket holds up its loop. */
