@@ -39,6 +39,7 @@ final class CallPlanner {
     private final ClientConfig client;
     private final String model;
     private final List<StateRef> references;
+    private final List<Long> referenceKeys;
     private @Nullable String account;
     private long historyTokens;
     private @Nullable String conversation;
@@ -54,6 +55,9 @@ final class CallPlanner {
         references = responseId == null
                 ? body.inspection().references()
                 : List.of(new StateRef(StateRef.Kind.RESPONSE, responseId));
+        referenceKeys = references.isEmpty()
+                ? List.of()
+                : references.stream().map(ref -> StateOwners.keyOf(ref.id())).toList();
     }
 
     String model() {
@@ -61,17 +65,13 @@ final class CallPlanner {
     }
 
     List<Long> referenceKeys() {
-        return references.isEmpty()
-                ? List.of()
-                : references.stream()
-                        .map(reference -> StateOwners.keyOf(reference.id()))
-                        .toList();
+        return referenceKeys;
     }
 
     CallPlan plan(StateOwners owners) throws RefusedException {
         checkModel();
-        for (StateRef reference : references) {
-            follow(reference, owners.find(StateOwners.keyOf(reference.id())));
+        for (int i = 0; i < references.size(); i++) {
+            follow(references.get(i), owners.find(referenceKeys.get(i)));
         }
         long outputCap = outputCap();
         CallSize size = body.inspection().size(outputCap);
