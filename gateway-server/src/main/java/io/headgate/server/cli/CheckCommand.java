@@ -1,7 +1,5 @@
 package io.headgate.server.cli;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import io.headgate.core.config.ChannelConfig;
 import io.headgate.core.config.GatewayConfig;
 import io.headgate.core.config.Limits;
@@ -66,7 +64,7 @@ final class CheckCommand implements Callable<Integer> {
     }
 
     private static boolean probe(Settings settings) {
-        EventLoopGroup loops = Transport.loops(1);
+        EventLoopGroup loops = Transport.loops();
         ConnectionPools pools = new ConnectionPools(loops);
         Map<String, CompletableFuture<ModelListing.Result>> results = new LinkedHashMap<>();
         for (ChannelConfig channel : settings.config().policy().channels()) {
@@ -80,7 +78,7 @@ final class CheckCommand implements Callable<Integer> {
                             ? "ok, " + result.models().size() + " models"
                             : "FAILED, " + result.problem()));
         });
-        loops.shutdownGracefully(0, 0, SECONDS);
+        pools.close();
         return results.values().stream().allMatch(result -> result.join().problem() == null);
     }
 }

@@ -226,6 +226,11 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         });
     }
 
+    /** Safe from any thread. */
+    void drop() {
+        channel.close();
+    }
+
     @Override
     public void channelWritabilityChanged(ChannelHandlerContext context) {
         if (!channel.isWritable()) {

@@ -21,8 +21,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asynchronous DNS, with one cache for all event loops. It has a small NIO loop of its own, made on first use, because
- * a loop on io_uring can hang at shutdown on an open datagram socket. Thread-safe.
+ * Asynchronous DNS, with one cache for all event loops. It has a small NIO loop of its own, made on first use.
+ * Thread-safe.
  */
 final class Resolver {
     /** Providers move their addresses, and a record's own time to live can be hours. */

@@ -32,8 +32,9 @@ public final class Transport {
             ChannelFactory<ServerChannel> listeners,
             ChannelFactory<SocketChannel> sockets) {}
 
-    /** Settled by the first call of {@link #loops}, before there is any channel. */
-    private static volatile Kind kind = choose(System.getProperty("headgate.transport", "io_uring"));
+    private record Running(Kind kind, EventLoopGroup loops) {}
+
+    private static final Running RUNNING = start();
 
     private Transport() {}
 
@@ -50,23 +51,35 @@ public final class Transport {
         return new Kind(NioIoHandler.newFactory(), NioServerSocketChannel::new, NioSocketChannel::new);
     }
 
-    public static EventLoopGroup loops(int threads) {
-        ThreadFactory names = new DefaultThreadFactory("headgate-loop");
+    private static Running start() {
         try {
-            return new MultiThreadIoEventLoopGroup(threads, names, kind.handlers());
+            return start(choose(System.getProperty("headgate.transport", "io_uring")));
         } catch (IllegalStateException e) {
             // Each loop's ring counts against the user's limit on locked memory, which only trying can tell.
-            kind = choose("epoll");
-            return new MultiThreadIoEventLoopGroup(threads, names, kind.handlers());
+            return start(choose("epoll"));
         }
     }
 
+    private static Running start(Kind kind) {
+        ThreadFactory names = new DefaultThreadFactory("headgate-loop", true);
+        int cores = Runtime.getRuntime().availableProcessors();
+        return new Running(kind, new MultiThreadIoEventLoopGroup(cores, names, kind.handlers()));
+    }
+
+    /**
+     * One loop a core, for as long as the process lives: close your own sockets and timers, never the loops. Netty
+     * 4.2.21 frees a ring's memory at shutdown while the kernel may still write to it, which aborts the JVM.
+     */
+    public static EventLoopGroup loops() {
+        return RUNNING.loops();
+    }
+
     public static ChannelFactory<ServerChannel> listeners() {
-        return kind.listeners();
+        return RUNNING.kind().listeners();
     }
 
     public static ChannelFactory<SocketChannel> sockets() {
-        return kind.sockets();
+        return RUNNING.kind().sockets();
     }
 
     /** Reads grow up to this size, and few come in a row, so that no socket holds up its loop. */
