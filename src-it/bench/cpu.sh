@@ -69,6 +69,7 @@ note "Peak resident memory at full rate" "$(resident_mb "$gateway" VmHWM) MB"
 compare "Chat, 100 KB" $chat chat-100k
 compare "Chat, 5 MB" $chat chat-5m 4
 compare "Chat, 100 KB of tool schemas" $chat tools-100k
+compare "Chat, 100 KB in 500 turns" $chat turns-100k
 compare "Responses, 1 KB" /v1/responses responses-1k
 compare "Messages, 1 KB" /v1/messages messages-1k
 compare "Embeddings, 130 KB reply" /v1/embeddings embeddings-1k

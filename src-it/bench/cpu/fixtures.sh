@@ -31,6 +31,7 @@ write_bodies() {
   echo "{\"model\":\"gpt-5\",\"messages\":$(conversation 50 1950)}" >chat-100k
   echo "{\"model\":\"gpt-5\",\"messages\":$(conversation 100 50000)}" >chat-5m
   echo "{\"model\":\"gpt-5\",\"messages\":$small,\"tools\":[$(for _ in $(seq 470); do printf '%s,' "$tool"; done)$tool]}" >tools-100k
+  echo "{\"model\":\"gpt-5\",\"messages\":$(conversation 500 140)}" >turns-100k
   echo "{\"model\":\"gpt-5\",\"input\":$small}" >responses-1k
   echo "{\"model\":\"claude\",\"max_tokens\":1024,\"messages\":$small}" >messages-1k
   echo "{\"model\":\"gpt-5\",\"input\":\"$(prose 950)\"}" >embeddings-1k

@@ -20,6 +20,9 @@ final class Outline extends InputStream {
     private static final byte[] CONTENT = Bytes.ascii("\"content\"");
     private static final byte[] TEXT = Bytes.ascii("\"text\"");
 
+    /** Enough for either key, with the white space that encoders put around a colon. */
+    private static final int KEY_BYTES = 24;
+
     /** Escapes are counted in one sample from each stretch of a tail, since they only refine an estimate. */
     private static final int SAMPLE_BYTES = 96;
 
@@ -41,7 +44,9 @@ final class Outline extends InputStream {
 
     private final ByteBuf body;
     private final List<Cut> cuts = new ArrayList<>();
-    private byte[] sample = new byte[0];
+    private final byte[] sample = new byte[SAMPLE_BYTES];
+    private int depth;
+    private int stringStart = -1;
     private int position;
     private int nextToRead;
     private int nextToMap;
@@ -54,42 +59,59 @@ final class Outline extends InputStream {
     }
 
     private void findCuts() {
+        for (int base = 0; base < body.writerIndex(); ) {
+            base = scanWindow(base);
+        }
+    }
+
+    /** Returns where the next window starts. */
+    private int scanWindow(int base) {
         byte[] window = Bytes.scratch();
-        int size = body.writerIndex();
-        int depth = 0;
-        int stringStart = -1;
-        int toolsStart = -1;
-        boolean isProse = false;
-        for (int base = 0; base < size; base += window.length) {
-            int count = Math.min(window.length, size - base);
-            body.getBytes(base, window, 0, count);
-            for (int at = 0; at < count; at++) {
-                if (stringStart >= 0) {
-                    at = Bytes.indexOf(window, at, count, '"');
-                    if (at < 0) {
-                        break;
-                    }
-                    if (!isEscaped(window, base, at)) {
-                        if (toolsStart < 0 && base + at - stringStart > KEPT_BYTES) {
-                            cutString(
-                                    isProse ? stringStart : boundaryAfter(stringStart + KEPT_BYTES, base + at),
-                                    base + at);
-                        }
-                        stringStart = -1;
-                    }
-                } else if (window[at] == '"') {
+        int count = Math.min(window.length, body.writerIndex() - base);
+        body.getBytes(base, window, 0, count);
+        for (int at = 0; at < count; at++) {
+            if (stringStart < 0) {
+                byte next = window[at];
+                if (next == '"') {
                     stringStart = base + at + 1;
-                    isProse = toolsStart < 0 && (isValueOf(window, at, CONTENT) || isValueOf(window, at, TEXT));
-                } else if (window[at] == '[' || window[at] == '{') {
-                    if (++depth == 2 && isValueOf(window, at, TOOLS)) {
-                        toolsStart = base + at + 1;
+                } else if (next == '[' || next == '{') {
+                    if (++depth == 2 && next == '[' && isValueOf(window, at, TOOLS)) {
+                        return cutTools(base + at + 1);
                     }
-                } else if ((window[at] == ']' || window[at] == '}') && --depth == 1 && toolsStart >= 0) {
-                    cut(toolsStart, base + at, 0);
-                    toolsStart = -1;
+                } else if (next == ']' || next == '}') {
+                    depth--;
                 }
+                continue;
+            }
+            at = Bytes.indexOf(window, at, count, '"');
+            if (at < 0) {
+                break;
+            }
+            if (!isEscaped(window, base, at)) {
+                if (base + at - stringStart > KEPT_BYTES) {
+                    cutString(isProse() ? stringStart : boundaryAfter(stringStart + KEPT_BYTES, base + at), base + at);
+                }
+                stringStart = -1;
             }
         }
+        return base + count;
+    }
+
+    /** Returns where scanning goes on. An array that never ends is left for Jackson to explain. */
+    private int cutTools(int start) {
+        int end = ArrayEnd.find(body, start);
+        if (end < 0) {
+            return body.writerIndex();
+        }
+        cut(start, end, 0);
+        return end;
+    }
+
+    /** Whether the current string is a message's text, of which nothing need be kept. */
+    private boolean isProse() {
+        int count = Math.min(KEY_BYTES, stringStart - 1);
+        body.getBytes(stringStart - 1 - count, sample, 0, count);
+        return isValueOf(sample, count, CONTENT) || isValueOf(sample, count, TEXT);
     }
 
     /** A key that straddles the window's edge is missed, which only means that more is parsed. */
@@ -129,9 +151,6 @@ final class Outline extends InputStream {
     }
 
     private int escapeBytesIn(int start, int count) {
-        if (sample.length == 0) {
-            sample = new byte[SAMPLE_BYTES];
-        }
         body.getBytes(start, sample, 0, count);
         int escapeBytes = 0;
         for (int at = 0; (at = Bytes.indexOf(sample, at, count, '\\')) >= 0; at += 2) {
