@@ -8,15 +8,16 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.headgate.server.wire.Json;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -48,18 +49,19 @@ public final class OwnerJournal {
         this.file = file;
         this.writer = writer;
         this.failures = failures;
-        owners = new StateOwners(read(file), this::changed, shared);
+        owners = new StateOwners(this::changed, shared);
+        read();
     }
 
     public StateOwners owners() {
         return owners;
     }
 
-    private static Map<Long, Owner> read(Path file) {
-        Map<Long, Owner> saved = new LinkedHashMap<>();
+    private void read() {
         if (!Files.exists(file)) {
-            return saved;
+            return;
         }
+        int entries = 0;
         try (JsonParser json = Json.FACTORY.createParser(file.toFile())) {
             if (json.nextToken() != JsonToken.START_OBJECT
                     || !"version".equals(json.nextFieldName())
@@ -75,13 +77,12 @@ public final class OwnerJournal {
                 if (account == null || client == null || historyTokens < 0 || json.nextToken() != JsonToken.END_ARRAY) {
                     throw new IOException("an entry is malformed");
                 }
-                saved.remove(key);
-                saved.put(key, new Owner(account.intern(), client.intern(), historyTokens));
+                owners.put(key, new Owner(account, client, historyTokens));
+                entries++;
             }
         } catch (IOException e) {
-            LOG.warn("Read only {} stored-response owners from {}: {}", saved.size(), file, e.getMessage());
+            LOG.warn("Read only {} stored-response owners from {}: {}", entries, file, e.getMessage());
         }
-        return saved;
     }
 
     private synchronized void changed(long key, Owner owner) {
@@ -104,11 +105,10 @@ public final class OwnerJournal {
     private void write() {
         List<Map.Entry<Long, Owner>> changes = takePending();
         try {
-            if (lines < 0 || changes.size() == StateOwners.CAPACITY || lines > 2 * StateOwners.CAPACITY) {
+            if (lines < 0 || changes.size() == StateOwners.CAPACITY || lines > 4 * StateOwners.CAPACITY) {
                 writeAnew();
             } else {
-                writeEntries(Files.newOutputStream(file, StandardOpenOption.APPEND), changes);
-                lines += changes.size();
+                append(file, line -> changes.forEach(change -> line.accept(change.getKey(), change.getValue())));
             }
         } catch (IOException e) {
             lines = -1;
@@ -117,27 +117,35 @@ public final class OwnerJournal {
     }
 
     private void writeAnew() throws IOException {
-        List<Map.Entry<Long, Owner>> all = owners.entries();
         Path draft = file.resolveSibling(file.getFileName() + ".tmp");
         Files.createDirectories(file.getParent());
         Files.writeString(draft, HEADER + "\n");
-        writeEntries(Files.newOutputStream(draft, StandardOpenOption.APPEND), all);
+        lines = 0;
+        append(draft, owners::forEach);
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-        lines = all.size();
     }
 
-    private static void writeEntries(OutputStream out, List<Map.Entry<Long, Owner>> entries) throws IOException {
-        try (out;
+    private void append(Path to, Consumer<BiConsumer<Long, Owner>> entries) throws IOException {
+        try (OutputStream out = Files.newOutputStream(to, StandardOpenOption.APPEND);
                 JsonGenerator json = Json.FACTORY.createGenerator(out).setRootValueSeparator(null)) {
-            for (Map.Entry<Long, Owner> entry : entries) {
-                json.writeStartArray();
-                json.writeNumber(entry.getKey());
-                json.writeString(entry.getValue().account());
-                json.writeString(entry.getValue().client());
-                json.writeNumber(entry.getValue().historyTokens());
-                json.writeEndArray();
-                json.writeRaw('\n');
-            }
+            entries.accept((key, owner) -> writeLine(json, key, owner));
+        } catch (UncheckedIOException e) {
+            throw new IOException(e.getMessage(), e);
+        }
+    }
+
+    private void writeLine(JsonGenerator json, long key, Owner owner) {
+        try {
+            json.writeStartArray();
+            json.writeNumber(key);
+            json.writeString(owner.account());
+            json.writeString(owner.client());
+            json.writeNumber(owner.historyTokens());
+            json.writeEndArray();
+            json.writeRaw('\n');
+            lines++;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e.getMessage(), e);
         }
     }
 }

@@ -3,36 +3,29 @@ package io.headgate.server.memory;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Remembers the owner of each response, item, conversation and file that passed through. It keeps hashes and not ids,
- * and forgets the least recently used. Thread-safe.
+ * in two generations: when the newer is full, what has not been used since the older was is forgotten. Thread-safe.
  */
 public final class StateOwners {
+    /** Of each generation. */
     static final int CAPACITY = 200_000;
 
     /** Less than request inspection keeps of a long string, so that both sides hash the same text. */
     private static final int HASHED_CHARS = 240;
 
-    private final Map<Long, Owner> owners = new LinkedHashMap<>(1024, 0.75f, true) {
-        @Override
-        protected boolean removeEldestEntry(Map.Entry<Long, Owner> eldest) {
-            return size() > CAPACITY;
-        }
-    };
     private final BiConsumer<Long, Owner> changes;
     private final @Nullable SharedOwners shared;
+    private OwnerTable newer = new OwnerTable(0);
+    private OwnerTable older = new OwnerTable(0);
 
     /** {@code changes} hears of each new or changed entry, and must not block. */
-    public StateOwners(Map<Long, Owner> saved, BiConsumer<Long, Owner> changes, @Nullable SharedOwners shared) {
-        owners.putAll(saved);
+    public StateOwners(BiConsumer<Long, Owner> changes, @Nullable SharedOwners shared) {
         this.changes = changes;
         this.shared = shared;
     }
@@ -43,7 +36,14 @@ public final class StateOwners {
     }
 
     public synchronized @Nullable Owner find(long key) {
-        return owners.get(key);
+        Owner owner = newer.get(key);
+        if (owner == null) {
+            owner = older.get(key);
+            if (owner != null) {
+                keep(key, owner);
+            }
+        }
+        return owner;
     }
 
     public void remember(long key, Owner owner) {
@@ -53,11 +53,20 @@ public final class StateOwners {
     }
 
     private synchronized boolean keep(long key, Owner owner) {
-        boolean changed = !owner.equals(owners.put(key, owner));
+        boolean changed = put(key, owner);
         if (changed) {
             changes.accept(key, owner);
         }
         return changed;
+    }
+
+    /** Tells nobody. Returns whether anything changed. */
+    synchronized boolean put(long key, Owner owner) {
+        if (newer.size() == CAPACITY) {
+            older = newer;
+            newer = new OwnerTable(CAPACITY);
+        }
+        return newer.put(key, owner);
     }
 
     /** Asks the other replicas about the keys that are not known here. Null when there is nothing to wait for. */
@@ -69,10 +78,12 @@ public final class StateOwners {
         return unknown.isEmpty() ? null : shared.fetch(unknown).thenAccept(found -> found.forEach(this::keep));
     }
 
-    /** Least recently used first. */
-    public synchronized List<Map.Entry<Long, Owner>> entries() {
-        List<Map.Entry<Long, Owner>> entries = new ArrayList<>(owners.size());
-        owners.forEach((key, owner) -> entries.add(Map.entry(key, owner)));
-        return entries;
+    /** The older generation first. Only a copy is made under the lock. */
+    void forEach(BiConsumer<Long, Owner> action) {
+        List<OwnerTable> generations;
+        synchronized (this) {
+            generations = List.of(older, new OwnerTable(newer));
+        }
+        generations.forEach(table -> table.forEach(action));
     }
 }

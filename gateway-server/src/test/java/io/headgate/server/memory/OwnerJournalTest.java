@@ -44,15 +44,16 @@ class OwnerJournalTest {
     }
 
     @Test
-    void theNewestOwnersSurviveARestart() throws Exception {
+    void theOwnersLastUsedSurviveARestart() throws Exception {
         StateOwners owners = open();
-        for (long key = 0; key <= StateOwners.CAPACITY; key++) {
+        for (long key = 0; key <= 2 * StateOwners.CAPACITY; key++) {
             owners.remember(key, OWNER);
+            assertThat(owners.find(1)).isEqualTo(key == 0 ? null : OWNER);
         }
         finishWriting();
         StateOwners reopened = open();
         assertThat(reopened.find(0)).isNull();
         assertThat(reopened.find(1)).isEqualTo(OWNER);
-        assertThat(reopened.find(StateOwners.CAPACITY)).isEqualTo(OWNER);
+        assertThat(reopened.find(2 * StateOwners.CAPACITY)).isEqualTo(OWNER);
     }
 }
