@@ -24,6 +24,7 @@ final class Batcher<T> {
 
     // This object's monitor guards the rest.
     private List<T> pending = new ArrayList<>();
+    private int pendingSize;
     private long accepted;
     private long written;
     private boolean closed;
@@ -41,11 +42,12 @@ final class Batcher<T> {
         thread.start();
     }
 
-    /** False when the item was not taken, because the writer is too far behind or closed. */
-    synchronized boolean offer(T item) {
-        if (closed || pending.size() == capacity) {
+    /** False when the item was not taken, because the writer is closed or its size would exceed the capacity. */
+    synchronized boolean offer(T item, int size) {
+        if (closed || pendingSize + size > capacity) {
             return false;
         }
+        pendingSize += size;
         pending.add(item);
         accepted++;
         if (pending.size() == 1) {
@@ -99,6 +101,7 @@ final class Batcher<T> {
     private synchronized List<T> take() {
         List<T> batch = pending;
         pending = new ArrayList<>();
+        pendingSize = 0;
         return batch;
     }
 

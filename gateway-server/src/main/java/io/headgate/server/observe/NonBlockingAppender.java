@@ -42,7 +42,7 @@ final class NonBlockingAppender extends UnsynchronizedAppenderBase<ILoggingEvent
     protected void append(ILoggingEvent event) {
         // The event keeps the text, so its arguments are free to change once this returns.
         event.getFormattedMessage();
-        if (!events.offer(event)) {
+        if (!events.offer(event, 1)) {
             dropped.incrementAndGet();
         }
     }

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import io.headgate.admin.traffic.CallJson;
 import io.headgate.core.call.CallRecord;
 import io.headgate.core.config.GatewayConfig;
-import io.headgate.core.config.Price;
 import io.headgate.core.config.StorageConfig;
+import io.netty.util.concurrent.FastThreadLocal;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -19,29 +19,36 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One JSON line for each call, written in batches by a background thread. When the output is blocked or broken, calls
+ * One JSON line for each call, written in batches by a background thread. The call's own thread encodes it, while the
+ * record is in its cache; waiting records would also be many objects each for the garbage collector to copy. When the output is blocked or broken, calls
  * go on; their records are counted as dropped, and a line says how many once the log can be written again.
  */
 public final class UsageLog implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(UsageLog.class);
 
-    /** About a second of calls at full rate, in some 20 MB. */
-    static final int CAPACITY = 32_768;
+    /** About a second of calls at full rate. */
+    static final int CAPACITY_BYTES = 24 << 20;
 
-    private static final Duration LINGER = Duration.ofMillis(50);
+    private static final Duration LINGER = Duration.ofMillis(100);
 
     /** Small enough to stay in the CPU's cache, and to rotate close to the size that was asked for. */
     private static final int RECORDS_PER_WRITE = 64;
 
+    private static final FastThreadLocal<CallJson> ENCODERS = new FastThreadLocal<>() {
+        @Override
+        protected CallJson initialValue() {
+            return new CallJson();
+        }
+    };
+
     private final Supplier<GatewayConfig> config;
     private final StorageConfig storage;
     private final String location;
-    private final Batcher<CallRecord> records = new Batcher<>("headgate-usage-log", CAPACITY, LINGER, this::write);
+    private final Batcher<byte[]> records = new Batcher<>("headgate-usage-log", CAPACITY_BYTES, LINGER, this::write);
     private final AtomicLong dropped = new AtomicLong();
     private volatile @Nullable UsageOutput output;
 
     // The background thread owns these.
-    private final CallJson lines = new CallJson();
     private long droppedAndNoted;
     private boolean failing;
 
@@ -63,7 +70,10 @@ public final class UsageLog implements AutoCloseable {
 
     /** Never blocks. Safe from any thread. */
     public void record(CallRecord call) {
-        if (!records.offer(call)) {
+        CallJson json = ENCODERS.get();
+        json.write(call, config.get().prices());
+        byte[] line = json.take();
+        if (!records.offer(line, line.length)) {
             dropped.incrementAndGet();
         }
     }
@@ -93,14 +103,14 @@ public final class UsageLog implements AutoCloseable {
         }
     }
 
-    private void write(List<CallRecord> batch) {
+    private void write(List<byte[]> batch) {
         int written = 0;
         try {
             UsageOutput open = openOutput();
             while (written < batch.size()) {
                 int end = Math.min(written + RECORDS_PER_WRITE, batch.size());
                 long droppedSoFar = dropped.get();
-                open.write(encode(batch.subList(written, end), droppedSoFar - droppedAndNoted));
+                open.write(join(batch.subList(written, end), droppedSoFar - droppedAndNoted));
                 written = end;
                 noteWritten(droppedSoFar);
             }
@@ -131,14 +141,16 @@ public final class UsageLog implements AutoCloseable {
         failing = false;
     }
 
-    private byte[] encode(List<CallRecord> calls, long missing) {
-        Map<String, Price> prices = config.get().prices();
+    private static byte[] join(List<byte[]> lines, long missing) {
+        CallJson gap = ENCODERS.get();
         if (missing > 0) {
-            lines.writeGap(System.currentTimeMillis(), missing);
+            gap.writeGap(System.currentTimeMillis(), missing);
         }
-        for (CallRecord call : calls) {
-            lines.write(call, prices);
-        }
-        return lines.take();
+        byte[] note = gap.take();
+        ByteBuffer joined = ByteBuffer.allocate(
+                note.length + lines.stream().mapToInt(line -> line.length).sum());
+        joined.put(note);
+        lines.forEach(joined::put);
+        return joined.array();
     }
 }

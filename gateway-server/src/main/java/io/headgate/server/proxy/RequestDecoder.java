@@ -2,6 +2,7 @@ package io.headgate.server.proxy;
 
 import io.headgate.server.request.Refusal;
 import io.headgate.server.wire.HeaderLimits;
+import io.headgate.server.wire.HeaderNames;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMessage;
@@ -36,7 +37,7 @@ final class RequestDecoder extends HttpRequestDecoder {
     @Override
     protected AsciiString splitHeaderName(byte[] line, int start, int length) {
         limits.headerStarted();
-        return super.splitHeaderName(line, start, length);
+        return HeaderNames.of(line, start, length);
     }
 
     @Override

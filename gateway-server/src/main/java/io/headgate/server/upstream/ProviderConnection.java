@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.headgate.core.provider.Failure;
 import io.headgate.server.wire.Deadline;
 import io.headgate.server.wire.HeaderLimits;
+import io.headgate.server.wire.HeaderNames;
 import io.headgate.server.wire.Transport;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
@@ -249,7 +250,7 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
         @Override
         protected AsciiString splitHeaderName(byte[] line, int start, int length) {
             limits.headerStarted();
-            return super.splitHeaderName(line, start, length);
+            return HeaderNames.of(line, start, length);
         }
 
         boolean isBetweenMessages() {

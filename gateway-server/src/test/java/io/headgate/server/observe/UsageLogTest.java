@@ -139,13 +139,15 @@ class UsageLogTest {
         Path pipe = folder.resolve("pipe");
         assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor())
                 .isZero();
-        int calls = 3 * UsageLog.CAPACITY;
+        // A line is longer than this, so the calls fill the queue three times.
+        int fits = UsageLog.CAPACITY_BYTES / 250;
+        int calls = 3 * fits;
         CallRecord call = TestCalls.refused("m");
         UsageLog log = open(pipe);
         for (int i = 0; i < calls; i++) {
             log.record(call);
         }
-        assertThat(log.dropped()).isGreaterThanOrEqualTo(UsageLog.CAPACITY);
+        assertThat(log.dropped()).isGreaterThanOrEqualTo(fits);
 
         try (BufferedReader reader = Files.newBufferedReader(pipe)) {
             assertThat(reader.readLine()).endsWith("\"records\":" + log.dropped() + "}");

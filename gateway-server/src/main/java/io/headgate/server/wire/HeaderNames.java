@@ -1,0 +1,29 @@
+package io.headgate.server.wire;
+
+import io.netty.util.AsciiString;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shares the header names that every message repeats, and with them their hashes and strings. Thread-safe: the names are
+ * immutable, so a lost update only costs a copy.
+ */
+public final class HeaderNames {
+    private static final int LONGEST_SHARED = 64;
+    private static final @Nullable AsciiString[] RECENT = new AsciiString[1024];
+
+    private HeaderNames() {}
+
+    public static AsciiString of(byte[] line, int start, int length) {
+        AsciiString view = new AsciiString(line, start, length, false);
+        int slot = view.hashCode() & (RECENT.length - 1);
+        AsciiString recent = RECENT[slot];
+        if (view.equals(recent)) {
+            return recent;
+        }
+        AsciiString name = new AsciiString(line, start, length, true);
+        if (length <= LONGEST_SHARED) {
+            RECENT[slot] = name;
+        }
+        return name;
+    }
+}
