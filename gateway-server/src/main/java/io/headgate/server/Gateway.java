@@ -54,7 +54,7 @@ public final class Gateway implements GatewayControl, AutoCloseable {
     private static final Duration LAST_FLUSH = Duration.ofSeconds(1);
 
     private final Map<String, String> env;
-    private final EventLoopGroup loops = Transport.loops();
+    private final EventLoopGroup loops = Transport.loops(CORES);
 
     /** Its queue needs no bound of its own: each task holds a body, and bodies are bounded. */
     private final ExecutorService inspectors =
@@ -200,15 +200,15 @@ public final class Gateway implements GatewayControl, AutoCloseable {
         waitWhile(proxy::hasCallsRunning, grace.minus(forQueue));
         proxy.close();
         waitWhile(() -> proxy.connectionCount() > 0, LAST_FLUSH);
-        proxy.dropConnections();
         if (cluster != null) {
             cluster.close();
         }
         admin.close();
         inspectors.shutdown();
         pools.close();
-        waitWhile(() -> proxy.connectionCount() + pools.openConnections() > 0, LAST_FLUSH);
-        admission.stopTimer();
+        // The wait is bounded, so that the state is saved whatever a loop does.
+        loops.shutdownGracefully(0, LAST_FLUSH.toMillis(), MILLISECONDS)
+                .awaitUninterruptibly(2 * LAST_FLUSH.toMillis());
         savedState.close();
         observers.close();
     }

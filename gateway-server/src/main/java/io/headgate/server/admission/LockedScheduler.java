@@ -42,7 +42,6 @@ public final class LockedScheduler {
     private final EventExecutor timers;
     private @Nullable Future<?> timer;
     private long timerDueNanos = Long.MAX_VALUE;
-    private boolean stopped;
     private volatile long lockWaitNanos;
 
     public LockedScheduler(Policy policy, EventExecutor timers) {
@@ -72,14 +71,6 @@ public final class LockedScheduler {
 
     public SchedulerStatus status() {
         return call((scheduler, now, out) -> scheduler.status(now));
-    }
-
-    /** No tick follows this. */
-    public void stopTimer() {
-        run((scheduler, now, out) -> {
-            stopped = true;
-            cancelTimer();
-        });
     }
 
     public long lockWaitNanos() {
@@ -131,16 +122,12 @@ public final class LockedScheduler {
     /** A timer that is due sooner than needed is left alone; its tick does no harm and arms the next. */
     private void armTimer(long now) {
         long due = scheduler.nextWakeNanos();
-        if (due < timerDueNanos && !stopped) {
-            cancelTimer();
+        if (due < timerDueNanos && !timers.isShuttingDown()) {
+            if (timer != null) {
+                timer.cancel(false);
+            }
             timerDueNanos = due;
             timer = timers.schedule(this::tick, Math.max(0, due - now), NANOSECONDS);
-        }
-    }
-
-    private void cancelTimer() {
-        if (timer != null) {
-            timer.cancel(false);
         }
     }
 

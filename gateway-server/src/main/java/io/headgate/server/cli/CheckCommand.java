@@ -1,5 +1,7 @@
 package io.headgate.server.cli;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.headgate.core.config.ChannelConfig;
 import io.headgate.core.config.GatewayConfig;
 import io.headgate.core.config.Limits;
@@ -64,7 +66,7 @@ final class CheckCommand implements Callable<Integer> {
     }
 
     private static boolean probe(Settings settings) {
-        EventLoopGroup loops = Transport.loops();
+        EventLoopGroup loops = Transport.loops(1);
         ConnectionPools pools = new ConnectionPools(loops);
         Map<String, CompletableFuture<ModelListing.Result>> results = new LinkedHashMap<>();
         for (ChannelConfig channel : settings.config().policy().channels()) {
@@ -79,6 +81,7 @@ final class CheckCommand implements Callable<Integer> {
                             : "FAILED, " + result.problem()));
         });
         pools.close();
+        loops.shutdownGracefully(0, 0, SECONDS);
         return results.values().stream().allMatch(result -> result.join().problem() == null);
     }
 }

@@ -35,8 +35,6 @@ public final class Logging extends ContextAwareBase implements Configurator {
         root.addAppender(STDERR);
         // Lettuce warns of every failed attempt; the cluster logs the cause once.
         context.getLogger("io.lettuce").setLevel(Level.OFF);
-        // Netty warns when a burst overflows the completion ring, though the kernel keeps what did not fit.
-        context.getLogger("io.netty.channel.uring.IoUringIoHandler").setLevel(Level.ERROR);
         context.getLogger("io.headgate").setLevel(Level.toLevel(System.getenv("HEADGATE_LOG_LEVEL"), Level.INFO));
         Runtime.getRuntime().addShutdownHook(new Thread(Logging::flush, "headgate-log-flush"));
         return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;

@@ -226,11 +226,6 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         });
     }
 
-    /** Safe from any thread. */
-    void drop() {
-        channel.close();
-    }
-
     @Override
     public void channelWritabilityChanged(ChannelHandlerContext context) {
         if (!channel.isWritable()) {

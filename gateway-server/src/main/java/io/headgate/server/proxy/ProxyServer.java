@@ -108,9 +108,4 @@ public final class ProxyServer {
         listener.close().awaitUninterruptibly();
         connections.forEach(ClientConnection::shutDown);
     }
-
-    /** Closes the connections of clients that do not read their last bytes. */
-    public void dropConnections() {
-        connections.forEach(ClientConnection::drop);
-    }
 }

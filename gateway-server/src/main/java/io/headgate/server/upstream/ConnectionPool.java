@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
-import io.netty.channel.group.ChannelGroup;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
 import java.io.IOException;
@@ -12,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** One event loop's idle provider connections. That loop owns it. */
@@ -20,10 +20,10 @@ public final class ConnectionPool {
 
     private final EventLoop loop;
     private final Dialer dialer;
-    private final ChannelGroup open;
+    private final AtomicInteger open;
     private final Map<Origin, ArrayDeque<ProviderConnection>> idle = new HashMap<>();
 
-    ConnectionPool(EventLoop loop, Resolver resolver, ChannelGroup open) {
+    ConnectionPool(EventLoop loop, Resolver resolver, AtomicInteger open) {
         this.loop = loop;
         this.open = open;
         dialer = new Dialer(loop, resolver);
@@ -50,7 +50,8 @@ public final class ConnectionPool {
             ProviderConnection connection =
                     done.isSuccess() ? dialed.getNow().pipeline().get(ProviderConnection.class) : null;
             if (connection != null && connection.isOpen()) {
-                open.add(dialed.getNow());
+                open.incrementAndGet();
+                dialed.getNow().closeFuture().addListener(closed -> open.decrementAndGet());
                 result.setSuccess(connection);
             } else {
                 result.setFailure(requireNonNullElse(done.cause(), new IOException("closed as soon as it was open")));

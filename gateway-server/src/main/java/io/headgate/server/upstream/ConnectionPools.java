@@ -4,16 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
-import io.netty.channel.group.ChannelGroup;
-import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.util.concurrent.EventExecutor;
-import io.netty.util.concurrent.ImmediateEventExecutor;
 import java.util.IdentityHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** A pool for each event loop. Thread-safe. */
 public final class ConnectionPools {
     private final Resolver resolver = new Resolver();
-    private final ChannelGroup open = new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE, true);
+    private final AtomicInteger open = new AtomicInteger();
     private final IdentityHashMap<EventLoop, ConnectionPool> byLoop = new IdentityHashMap<>();
 
     public ConnectionPools(EventLoopGroup loops) {
@@ -26,13 +24,12 @@ public final class ConnectionPools {
         return requireNonNull(byLoop.get(loop));
     }
 
-    /** A connection that is still being dialled is closed as soon as it opens. */
+    /** The connections themselves close with their loops. */
     public void close() {
-        open.close();
         resolver.close();
     }
 
     public int openConnections() {
-        return open.size();
+        return open.get();
     }
 }
