@@ -74,12 +74,12 @@ compare "Responses, 1 KB" /v1/responses responses-1k
 compare "Messages, 1 KB" /v1/messages messages-1k
 compare "Embeddings, 130 KB reply" /v1/embeddings embeddings-1k
 compare "Multipart, 1 MB" /v1/audio/transcriptions form-1m 8
-compare "Streamed event, chat" "$chat?paced" chat-stream 128 "$stream_events"
-compare "Streamed event, Responses" "/v1/responses?paced" responses-stream 128 "$stream_events"
-compare "Streamed event, Messages" "/v1/messages?paced" messages-stream 128 "$stream_events"
-compare "Event of a stream that arrives at once, chat" "$chat?burst" chat-stream 32 "$stream_events"
-compare "Event of a stream that arrives at once, Responses" "/v1/responses?burst" responses-stream 32 "$stream_events"
-compare "Event of a stream that arrives at once, Messages" "/v1/messages?burst" messages-stream 32 "$stream_events"
+for api in "chat $chat" "Responses /v1/responses" "Messages /v1/messages"; do
+  read -r name path <<<"$api"
+  compare "Streamed event, $name" "$path?paced" "${name,}-stream" 128 "$stream_events"
+  compare "Streamed event with no pauses, $name" "$path?chunks" "${name,}-stream" 32 "$stream_events"
+  compare "A whole stream in one piece, $name" "$path?burst" "${name,}-stream"
+done
 REFUSED=1 compare "Refusal (404)" /nothing chat-1k
 
 if wanted latency; then

@@ -43,7 +43,7 @@ write_bodies() {
   } >form-1m
 }
 
-# stream NAME OPENING DELTA CLOSING: the same stream as a file, and as echo directives that pace it.
+# stream NAME OPENING DELTA CLOSING: the same stream as a file, and as echo directives with and without pauses.
 stream() {
   { printf '%b' "$2"; for _ in $(seq $stream_events); do printf '%b' "$3"; done; printf '%b' "$4"; } >"$1.sse"
   {
@@ -51,6 +51,7 @@ stream() {
     for _ in $(seq $stream_events); do echo "echo -n '$3'; echo_flush; echo_sleep \$pause;"; done
     echo "echo -n '$4';"
   } >"$1.paced"
+  sed 's/ echo_flush.*//' "$1.paced" >"$1.chunks"
 }
 
 event() { printf 'event: %s\\ndata: {"type":"%s",%s}\\n\\n' "$1" "$1" "$2"; }
@@ -94,9 +95,10 @@ CONF
 # The echo module reads the whole request before it answers, as a provider does.
 api_locations() {
   cat <<CONF
-location = $1 { if (\$args ~ "paced|slow|held") { rewrite ^ /paced/$2 last; } if (\$args = burst) { rewrite ^ /burst/$2 last; }
+location = $1 { if (\$args ~ "paced|slow|held") { rewrite ^ /paced/$2 last; } if (\$args ~ "chunks|burst") { rewrite ^ /\$args/$2 last; }
   echo_read_request_body; echo -n '$3'; }
 location = /paced/$2 { default_type text/event-stream; echo_read_request_body; include $work/$2.paced; }
+location = /chunks/$2 { default_type text/event-stream; postpone_output 64k; echo_read_request_body; include $work/$2.chunks; }
 location = /burst/$2 { default_type text/event-stream; alias $work/$2.sse; error_page 405 =200 \$uri; }
 CONF
 }

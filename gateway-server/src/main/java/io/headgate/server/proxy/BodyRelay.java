@@ -1,5 +1,7 @@
 package io.headgate.server.proxy;
 
+import static io.headgate.server.wire.TextSize.BYTES_PER_TOKEN;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.core.call.Usage;
 import io.headgate.core.provider.Api;
@@ -21,8 +23,6 @@ final class BodyRelay implements Relay {
 
     /** Usage stands at the end of nearly every reply, at most a few small fields before the last brace. */
     private static final int TAIL_BYTES = 4 << 10;
-
-    private static final int BYTES_PER_TOKEN = 4;
 
     /** About what a reply's ids, model name and field names take. */
     private static final int ENVELOPE_BYTES = 250;

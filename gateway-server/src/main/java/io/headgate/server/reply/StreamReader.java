@@ -1,5 +1,7 @@
 package io.headgate.server.reply;
 
+import static io.headgate.server.wire.TextSize.BYTES_PER_TOKEN;
+
 import io.headgate.core.call.Usage;
 import io.headgate.core.provider.Api;
 
@@ -17,8 +19,6 @@ public abstract sealed class StreamReader permits ChatStreamReader, TypedStreamR
         /** The terminal event. */
         END
     }
-
-    private static final int BYTES_PER_TOKEN = 4;
 
     final UsageTally tally;
     private boolean ended;

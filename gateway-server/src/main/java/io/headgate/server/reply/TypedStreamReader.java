@@ -1,6 +1,5 @@
 package io.headgate.server.reply;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -20,20 +19,21 @@ abstract sealed class TypedStreamReader extends StreamReader permits MessagesStr
     @Override
     final Kind readData(byte[] bytes, int start, int data, int end) {
         int name = EventFields.nameOffset(bytes, start, data);
-        int nameEnd = name < 0 ? name : EventFields.lineEnd(bytes, name, data);
-        if (sawDelta() && name >= 0 && Bytes.endsWith(bytes, name, nameEnd, deltaSuffix)) {
-            countDelta(end - start);
-            return Kind.CONTENT;
+        byte[] type = name >= 0 ? bytes : typeInData(EventFields.data(bytes, start, end));
+        int typeStart = Math.max(name, 0);
+        int typeEnd = name >= 0 ? EventFields.lineEnd(bytes, name, data) : type.length;
+        if (!Bytes.endsWith(type, typeStart, typeEnd, deltaSuffix)) {
+            String text = new String(type, typeStart, typeEnd - typeStart, UTF_8);
+            return text.equals("error") ? Kind.ERROR : readTyped(text, EventFields.data(bytes, start, end));
         }
-        byte[] json = EventFields.data(bytes, start, end);
-        String type = name >= 0 ? new String(bytes, name, nameEnd - name, UTF_8) : typeInData(json);
-        if (!type.endsWith(new String(deltaSuffix, US_ASCII))) {
-            return type.equals("error") ? Kind.ERROR : readTyped(type, json);
+        if (!sawDelta()) {
+            return readFirstDelta(EventFields.data(bytes, start, end), end - start);
         }
-        if (sawDelta()) {
-            countDelta(end - start);
-            return Kind.CONTENT;
-        }
+        countDelta(end - start);
+        return Kind.CONTENT;
+    }
+
+    private Kind readFirstDelta(byte[] json, int eventBytes) {
         // The text is the delta itself, or the one field of it beside its type.
         JsonNode delta = Json.tree(json).path("delta");
         int textLength =
@@ -44,13 +44,15 @@ abstract sealed class TypedStreamReader extends StreamReader permits MessagesStr
         if (textLength <= 0) {
             return Kind.FILLER;
         }
-        countFirstDelta(end - start, textLength);
+        countFirstDelta(eventBytes, textLength);
         return Kind.CONTENT;
     }
 
-    private static String typeInData(byte[] json) {
+    private static byte[] typeInData(byte[] json) {
         JsonNode event = Json.tree(json);
-        return event.path("type").asText(event.hasNonNull("error") ? "error" : "");
+        return event.path("type")
+                .asText(event.hasNonNull("error") ? "error" : "")
+                .getBytes(UTF_8);
     }
 
     /** Reads an event that is neither a delta nor an error. */

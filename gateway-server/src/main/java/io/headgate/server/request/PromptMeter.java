@@ -1,5 +1,7 @@
 package io.headgate.server.request;
 
+import static io.headgate.server.wire.TextSize.BYTES_PER_TOKEN;
+
 import com.fasterxml.jackson.core.JsonToken;
 import io.headgate.core.provider.Api;
 import io.headgate.server.wire.Bytes;
@@ -15,9 +17,6 @@ import org.jspecify.annotations.Nullable;
  * notes references to provider-held state. The result is an estimate; reported usage settles it.
  */
 final class PromptMeter {
-    /** What OpenAI's limiter assumes, and near enough for the others. */
-    private static final int BYTES_PER_TOKEN = 4;
-
     /** Providers cache no prompt that is shorter. */
     private static final int CACHEABLE_TOKENS = 1024;
 
