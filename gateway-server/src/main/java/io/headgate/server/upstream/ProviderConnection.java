@@ -13,8 +13,6 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelPipeline;
-import io.netty.handler.codec.http.DefaultHttpContent;
-import io.netty.handler.codec.http.DefaultLastHttpContent;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpContentDecompressor;
 import io.netty.handler.codec.http.HttpHeaderNames;
@@ -73,7 +71,7 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
 
     static void install(ChannelPipeline pipeline, ConnectionPool pool, Origin origin) {
         Decoder decoder = new Decoder();
-        pipeline.addLast(decoder, new ProviderConnection(pipeline.channel(), pool, origin, decoder));
+        pipeline.addLast(decoder, new ChunkJoiner(), new ProviderConnection(pipeline.channel(), pool, origin, decoder));
     }
 
     boolean isOpen() {
@@ -141,25 +139,8 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
-        ResponseListener current = listener;
-        // Every event of a stream takes this way. JDK 17 tests for a class many times faster than for an interface.
-        if (current != null && message instanceof DefaultHttpContent part && isWholeMiddlePart(part)) {
-            try {
-                readBytes(part.content(), current);
-            } finally {
-                part.release();
-            }
-        } else {
-            readOther(context, message, current);
-        }
-    }
-
-    private static boolean isWholeMiddlePart(DefaultHttpContent part) {
-        return !(part instanceof DefaultLastHttpContent) && part.decoderResult().isSuccess();
-    }
-
-    private void readOther(ChannelHandlerContext context, Object message, @Nullable ResponseListener current) {
         try {
+            ResponseListener current = listener;
             if (current == null) {
                 close(); // Nobody asked for this.
             } else if (!(message instanceof HttpObject part)
@@ -191,14 +172,10 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
         current.onHead(head);
     }
 
-    private void readBytes(ByteBuf bytes, ResponseListener current) {
-        if (!inInterimResponse && bytes.isReadable()) {
-            current.onContent(bytes);
-        }
-    }
-
     private void readContent(HttpContent content, ResponseListener current) {
-        readBytes(content.content(), current);
+        if (!inInterimResponse && content.content().isReadable()) {
+            current.onContent(content.content());
+        }
         if (content instanceof LastHttpContent) {
             decoder.unfinishedMessages--;
             if (!inInterimResponse && listener != null) {
