@@ -35,15 +35,15 @@ cost() {
   calc "($(cpu_micros "$1") - $before) / $calls" 3
 }
 
-median() { printf '%s\n' "$@" | sort -g | sed -n 2p; }
+median() { printf '%s\n' "$@" | sort -g | sed -n "$((($# + 1) / 2))p"; }
 
-# compare NAME PATH BODY [CONNECTIONS [EVENTS]]: the median of three turns each, after a warm-up.
+# compare NAME PATH BODY [CONNECTIONS [EVENTS]]: the median of five turns each, after a warm-up.
 compare() {
   wanted "$1" || return 0
   local base=${SCHEME:-http}://127.0.0.1 connections=${4:-32} events=${5:-1} ours=() theirs=()
   load "$base:$gateway_port$2" "$3" "$connections" "${warm_up:-20}" >/dev/null
   warm_up=5
-  for _ in 1 2 3; do
+  for _ in {1..5}; do
     theirs+=("$(cost "$nginx_worker" "$base:${NGINX_PORT:-$nginx_port}$2" "$3" "$connections")")
     ours+=("$(cost "$gateway" "$base:$gateway_port$2" "$3" "$connections")")
   done
@@ -56,6 +56,24 @@ millis_for() { curl -sf -o /dev/null -w '%{time_total}' "$@" | awk '{ printf "%.
 note() { notes+=("| $1 | $2 |"); }
 notes=()
 chat=/v1/chat/completions
+
+# latencies TITLE SERVER...: at about 1,000 calls a second, the medians of five turns each.
+latencies() {
+  local title=$1 name port p50 p99
+  local -A p50s p99s
+  shift
+  [[ -n $warm_up ]] || load "http://127.0.0.1:$gateway_port$chat" chat-1k 32 20 >/dev/null
+  warm_up=5
+  for _ in {1..5}; do
+    for name; do
+      port=${name}_port
+      read -r _ _ p50 p99 < <(load "http://127.0.0.1:${!port}$chat" chat-1k 10 $((2 * each)) 10)
+      p50s[$name]+=" $p50" p99s[$name]+=" $p99"
+    done
+  done
+  # shellcheck disable=SC2086
+  for name; do note "$title, $name" "p50 $(median ${p50s[$name]}) µs, p99 $(median ${p99s[$name]}) µs"; done
+}
 
 write_fixtures
 start_nginx
@@ -83,16 +101,10 @@ done
 REFUSED=1 compare "Refusal (404)" /nothing chat-1k
 
 if wanted latency; then
-  load "http://127.0.0.1:$gateway_port$chat" chat-1k 32 "${warm_up:-20}" >/dev/null
-  for name in upstream nginx gateway; do
-    port=${name}_port
-    read -r calls _ p50 p99 < <(load "http://127.0.0.1:${!port}$chat" chat-1k 10 $((5 * each)) 10)
-    note "Latency at $((calls / 5 / each)) calls a second, $name" "p50 $p50 µs, p99 $p99 µs"
-  done
-  load "http://127.0.0.1:$gateway_port$chat" chat-5m 1 $((5 * each)) 50 >/dev/null &
-  read -r _ _ p50 p99 < <(load "http://127.0.0.1:$gateway_port$chat" chat-1k 10 $((5 * each)) 10)
+  latencies "Latency" upstream nginx gateway
+  load "http://127.0.0.1:$gateway_port$chat" chat-5m 1 $((10 * each)) 50 >/dev/null &
+  latencies "Latency beside a 5 MB call every 50 ms" gateway
   wait $!
-  note "The same, gateway, beside a 5 MB call every 50 ms" "p50 $p50 µs, p99 $p99 µs"
 fi
 if wanted idle; then
   sleep 10
@@ -105,7 +117,17 @@ if wanted "cluster"; then
   start_redis_and_peer
   start_gateway cluster.yaml
   compare "One replica of a cluster, 1 KB" $chat chat-1k
+  latencies "Latency of one replica of a cluster" upstream nginx gateway
   stop $gateway $peer $redis
+fi
+if wanted "two cores"; then
+  proxy_core=0,1 start_gateway plain.yaml
+  load "http://127.0.0.1:$gateway_port$chat" chat-1k 64 20 >/dev/null
+  waited=$(metric headgate_scheduler_lock_wait_seconds_total) before=$(cpu_micros "$gateway")
+  load "http://127.0.0.1:$gateway_port$chat" chat-1k 64 $((5 * each)) >/dev/null
+  waited=$(calc "$(metric headgate_scheduler_lock_wait_seconds_total) - $waited" 6)
+  note "On two cores, time spent waiting for the scheduler's lock" \
+    "$(calc "$waited * 1e8 / ($(cpu_micros "$gateway") - $before)")% of its CPU time"
 fi
 if wanted "TLS to the provider"; then
   start_gateway tls-upstream.yaml

@@ -72,5 +72,5 @@ hold_open() {
 }
 
 metric() {
-  curl -s "http://127.0.0.1:$admin_port/metrics" | awk -v name="$1{" 'index($0, name) == 1 { sum += $NF } END { print sum }'
+  curl -s "http://127.0.0.1:$admin_port/metrics" | awk -F '[{ ]' -v name="$1" '$1 == name { sum += $NF } END { print sum }'
 }
