@@ -15,6 +15,7 @@ import io.headgate.server.memory.SharedOwners;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
@@ -31,8 +32,8 @@ public final class Cluster implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
     private static final Duration PATIENCE = Duration.ofMillis(600);
 
-    /** The first round also loads classes and perhaps shakes hands, and calls wait for it. */
-    private static final Duration FIRST_PATIENCE = Duration.ofSeconds(2);
+    /** The first round also loads classes and perhaps shakes hands. */
+    private static final Duration FIRST_PATIENCE = Duration.ofSeconds(3);
 
     private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(2);
 
@@ -41,6 +42,7 @@ public final class Cluster implements AutoCloseable {
     private final FleetMember member;
     private final String id;
     private final RedisOwners owners = new RedisOwners(this::workingLink);
+    private final CompletableFuture<Boolean> firstRoundEnded = new CompletableFuture<>();
     private final CountDownLatch closing = new CountDownLatch(1);
     private final Thread rounds = new Thread(this::run, "headgate-cluster");
     private volatile Membership.State state = Membership.State.JOINING;
@@ -55,9 +57,10 @@ public final class Cluster implements AutoCloseable {
         rounds.setDaemon(true);
     }
 
-    /** Returns at once. */
+    /** Returns when the first round has ended, either way. Listen only then, so that no call waits for Redis. */
     public void start() {
         rounds.start();
+        firstRoundEnded.join();
     }
 
     public SharedOwners owners() {
@@ -85,6 +88,8 @@ public final class Cluster implements AutoCloseable {
             repeat(() -> failed(e));
         } catch (JsonProcessingException | ExecutionException | TimeoutException | InterruptedException e) {
             LOG.debug("Could not give this replica's share back; it will expire", e);
+        } finally {
+            firstRoundEnded.complete(true);
         }
     }
 
@@ -92,6 +97,7 @@ public final class Cluster implements AutoCloseable {
         try {
             do {
                 round.run();
+                firstRoundEnded.complete(true);
             } while (!closing.await(admission.call((scheduler, now, out) -> member.restNanos()), NANOSECONDS));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -7,6 +7,7 @@ import io.headgate.it.GatewayProcess;
 import io.headgate.it.ScriptedProvider;
 import io.headgate.it.Tools;
 import java.io.IOException;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
@@ -80,6 +81,20 @@ class RedisAccessIT {
                 assertServes(untrusting);
                 until(() -> redis.output().contains("certificate unknown"));
                 assertThat(untrusting.metric("headgate_cluster_connected")).isZero();
+            }
+        }
+    }
+
+    @Test
+    void aReplicaThatStartsWhileRedisIsFrozenListensOnlyOnceItHasFallenBack() throws Exception {
+        try (RedisServer redis = RedisServer.of(folder, "").start()) {
+            redis.freeze(true);
+            try (GatewayProcess gateway = serve("redis: \"" + redis.url() + "\"")) {
+                HttpResponse<String> reply =
+                        gateway.post("/v1/chat/completions", "{\"model\":\"m\"}", "x-headgate-max-wait", "0");
+                assertThat(reply.statusCode()).as(reply.body()).isEqualTo(200);
+                redis.freeze(false);
+                awaitConnected(gateway, true);
             }
         }
     }
