@@ -8,6 +8,7 @@ import io.headgate.admin.metrics.Metrics;
 import io.headgate.admin.traffic.Traffic;
 import io.headgate.core.call.AttemptRecord;
 import io.headgate.core.call.CallRecord;
+import io.headgate.core.status.SchedulerStatus;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -23,6 +24,7 @@ public final class Monitoring implements AutoCloseable {
     private final Metrics metrics = new Metrics();
     private final Traffic traffic = new Traffic();
     private final History history = new History(System.currentTimeMillis());
+    private final ChannelTroubles troubles = new ChannelTroubles(LOG::warn, LOG::info);
     private final ScheduledExecutorService sampler =
             Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("headgate-history", true));
 
@@ -48,10 +50,12 @@ public final class Monitoring implements AutoCloseable {
 
     void sample() {
         try {
-            history.add(System.currentTimeMillis(), gateway.status(), metrics);
+            SchedulerStatus status = gateway.status();
+            history.add(System.currentTimeMillis(), status, metrics);
+            troubles.compare(status.channels());
         } catch (RuntimeException e) {
             // An exception that got out would end the sampling for good.
-            LOG.warn("Could not sample the gateway's state for the dashboard", e);
+            LOG.warn("Could not sample the gateway's state", e);
         }
     }
 

@@ -129,6 +129,7 @@ class ProviderErrorsIT extends ScriptedScenario {
         }
         assertThat(a.calls()).hasSize(1);
         assertThat(gateway.admin("GET", "/admin/channels").body()).contains("parked");
+        GatewayProcess.until(() -> gateway.output().contains("Channel " + nameOf(a) + " is parked: "));
     }
 
     @Test
