@@ -35,10 +35,12 @@ record RecordedTraffic(
         boolean fromUsageLog = false;
         for (Path file : files) {
             try (BufferedReader text = new BufferedReader(new InputStreamReader(Files.newInputStream(file), UTF_8))) {
-                if (isJsonLines(text)) {
+                String start = peek(text);
+                // A log that was cut may start in the middle of a line, and one that was just rotated is empty.
+                if (JSON_LINE.matcher(start).find()) {
                     fromUsageLog = true;
                     log.read(file, text);
-                } else {
+                } else if (!start.isEmpty()) {
                     CsvTrace.read(file, text, recording);
                 }
             } catch (NoSuchFileException e) {
@@ -55,12 +57,11 @@ record RecordedTraffic(
         return new RecordedTraffic(calls, fromUsageLog, log.limits(), log.latency(), log.notes());
     }
 
-    /** A log that was cut may start in the middle of a line. */
-    private static boolean isJsonLines(BufferedReader text) throws IOException {
+    private static String peek(BufferedReader text) throws IOException {
         char[] start = new char[LOOK_AHEAD_CHARS];
         text.mark(start.length);
         int length = Math.max(0, text.read(start));
         text.reset();
-        return JSON_LINE.matcher(new String(start, 0, length)).find();
+        return new String(start, 0, length);
     }
 }

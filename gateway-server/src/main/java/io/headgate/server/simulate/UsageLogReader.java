@@ -3,6 +3,7 @@ package io.headgate.server.simulate;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headgate.admin.traffic.CallJson;
 import io.headgate.core.call.CallSize;
 import io.headgate.core.config.ChannelConfig;
 import io.headgate.core.config.Policy;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the gateway's usage log: its calls, the limits in the providers' headers, and the providers' speed. */
 final class UsageLogReader {
-    private static final int VERSION = 1;
+
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final Recording recording;
@@ -79,14 +80,15 @@ final class UsageLogReader {
     }
 
     private void add(JsonNode entry) {
-        if (entry.path("v").asInt() != VERSION) {
+        if (entry.path("v").asInt() != CallJson.VERSION) {
             throw new IllegalArgumentException(
                     entry.has("v")
-                            ? "the line has format version " + entry.path("v").asInt() + ", and this Headgate reads "
-                                    + VERSION
+                            ? "the line has format version "
+                                    + TraceException.quote(entry.path("v").asText()) + ", and this Headgate reads "
+                                    + CallJson.VERSION
                             : "not a line of Headgate's usage log: it has no \"v\"");
         }
-        Instant time = Instant.parse(entry.path("time").asText());
+        Instant time = time(entry.path("time").asText());
         Api api = Arrays.stream(Api.values())
                 .filter(known -> known.name().equalsIgnoreCase(entry.path("api").asText()))
                 .findFirst()
@@ -112,6 +114,15 @@ final class UsageLogReader {
                 api.metering() == Api.Metering.GENERATION ? output : 0,
                 entry.path("stream").asBoolean());
         recording.add(time, entry.path("client").asText(), entry.path("class").asText(), api, model, work);
+    }
+
+    private static Instant time(String text) {
+        try {
+            return Instant.parse(text);
+        } catch (DateTimeException e) {
+            throw new IllegalArgumentException(
+                    "time " + TraceException.quote(text) + " is not written like 2027-01-31T18:17:03.979Z", e);
+        }
     }
 
     /** Refused for what it asked, and not for lack of capacity. */

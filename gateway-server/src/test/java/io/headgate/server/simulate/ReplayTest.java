@@ -70,6 +70,16 @@ class ReplayTest {
     }
 
     @Test
+    void anEmptyLogBesideItsRotatedFileIsPassedOver() throws IOException, TraceException {
+        Path rotated =
+                Files.writeString(dir.resolve("usage.jsonl.1"), LOG_LINE.formatted("2027-01-02T15:00:09Z", 1, 1));
+        List<Path> files = List.of(Files.createFile(dir.resolve("usage.jsonl")), rotated);
+
+        assertThat(Replay.run(policy(channel("main", 0)), files, options(1, Map.of())))
+                .contains("Replayed 1 call");
+    }
+
+    @Test
     void takesLimitsAndSpeedFromAUsageLog() throws IOException, TraceException {
         List<Path> log = file(LOG_LINE.formatted("2027-01-02T15:00:09Z", 100, 2300)
                 + "{\"v\":1,\"event\":\"dropped\"}\n{\"v\":1,\"time\":\"2027-\n"
@@ -117,9 +127,9 @@ class ReplayTest {
     @CsvSource(
             delimiter = '|',
             value = {
-                "{\"v\":2} | input:1: the line has format version 2",
+                "{\"v\":2} | input:1: the line has format version \"2\"",
+                "{\"v\":1,\"time\":\"today\"} | input:1: time \"today\" is not written like",
                 "{\"level\":\"info\"} | input:1: not a line of Headgate's usage log",
-                "{\"v\":1,\"time\":\"noon\"} | input:1: Text 'noon'",
                 "time,prompt_tokens,output_tokens | no calls to replay",
                 "time,prompt_tokens,output_tokens,class~0,1,1,bulk | no class \"bulk\"; its classes are [interactive, batch]"
             })
