@@ -50,7 +50,7 @@ classes:
 # routes:
 #   gpt-5: {degrade_to: gpt-5-mini}
 
-## For a million tokens, in your own currency. These figures are only examples.
+## For a million tokens, in your own currency, by the provider's name for the model. These figures are only examples.
 # prices:
 #   gpt-5: {input: 1.25, cached_input: 0.125, output: 10}
 

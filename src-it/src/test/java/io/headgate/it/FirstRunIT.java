@@ -59,6 +59,19 @@ class FirstRunIT {
     }
 
     @Test
+    void aCheckSaysWhenARenamedModelMissesItsPrice() throws Exception {
+        String channels =
+                channel("azure", "azure", provider.url()).replace("}", ", models: {gpt: mine, other: priced}}");
+
+        GatewayProcess.Run run =
+                check(channels + "prices: {gpt: &free {input: 0, output: 0}, priced: *free}\n", "check");
+
+        assertThat(run.output())
+                .contains("gpt on azure has no cost; give a price for mine")
+                .containsOnlyOnce("note:");
+    }
+
+    @Test
     void aFailedProbeNamesEachCauseAndNeverTheKey() throws Exception {
         provider.plays(
                 call -> call.json(call.request.firstLine().contains("/v1/") ? 401 : 404, '"' + PROVIDER_KEY + '"'));

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.headgate.core.config.ChannelConfig;
 import io.headgate.core.config.GatewayConfig;
 import io.headgate.core.config.Limits;
+import io.headgate.core.config.ModelMap;
 import io.headgate.core.config.Policy;
 import io.headgate.server.config.ConfigException;
 import io.headgate.server.config.ConfigSource;
@@ -16,7 +17,9 @@ import io.headgate.server.wire.Transport;
 import io.netty.channel.EventLoopGroup;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -50,7 +53,23 @@ final class CheckCommand implements Callable<Integer> {
                 policy.clients().isEmpty()
                         ? "  no clients: any key is accepted, on loopback only"
                         : "  clients: " + policy.clients().size());
+        unpriced(config).forEach(note -> System.out.println("  " + note));
         return probe && !probe(settings) ? 1 : 0;
+    }
+
+    /** A price goes by the provider's name for a model, which is easy to forget where a channel renames it. */
+    private static List<String> unpriced(GatewayConfig config) {
+        List<String> notes = new ArrayList<>();
+        for (ChannelConfig channel : config.policy().channels()) {
+            channel.models().entries().forEach((name, providersName) -> {
+                if (ModelMap.lookUp(config.prices(), name) != null
+                        && ModelMap.lookUp(config.prices(), providersName) == null) {
+                    notes.add("note: %s on %s has no cost; give a price for %s"
+                            .formatted(name, channel.name(), providersName));
+                }
+            });
+        }
+        return notes;
     }
 
     private static String describe(ChannelConfig channel) {
