@@ -136,6 +136,7 @@ class AdminApiTest {
         assertThat(admin.json("/admin/calls/slow").get("wait_cause").asText()).isEqualTo("token_budget");
         assertThat(admin.get("/admin/calls/quick").statusCode()).isEqualTo(404);
         assertThat(admin.json("/admin/calls?troubled=true").get("calls")).hasSize(1);
+        assertThat(admin.get("/admin/calls?troubled=1").statusCode()).isEqualTo(400);
         assertThat(admin.json("/admin/calls?limit=3").get("calls")).hasSize(3);
     }
 

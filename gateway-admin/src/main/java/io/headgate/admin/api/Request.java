@@ -1,5 +1,7 @@
 package io.headgate.admin.api;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.util.List;
 import java.util.Map;
@@ -29,5 +31,14 @@ record Request(String name, Map<String, List<String>> query, String caller) {
                     HttpResponseStatus.BAD_REQUEST, key + " must be a whole number, not \"" + text + "\".");
         }
         return Long.parseLong(text);
+    }
+
+    boolean flag(String key) {
+        String text = requireNonNullElse(parameter(key), "false");
+        if (!text.equals("true") && !text.equals("false")) {
+            throw new ApiException(
+                    HttpResponseStatus.BAD_REQUEST, key + " must be true or false, not \"" + text + "\".");
+        }
+        return text.equals("true");
     }
 }

@@ -102,7 +102,7 @@ final class TrafficRoutes {
     Reply calls(Request request) {
         String client = request.parameter("client");
         RecentCalls recent = traffic.recent();
-        List<CallRecord> calls = "true".equals(request.parameter("troubled")) ? recent.troubled() : recent.latest();
+        List<CallRecord> calls = request.flag("troubled") ? recent.troubled() : recent.latest();
         return Reply.ok(Map.of(
                 "calls",
                 calls.stream()
