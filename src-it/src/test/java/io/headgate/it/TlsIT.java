@@ -103,6 +103,19 @@ class TlsIT {
     }
 
     @Test
+    void statusReachesTheAdminPortOnlyWithItsAuthority(@TempDir Path elsewhere) throws Exception {
+        String address = "https://localhost:" + gateway.adminPort();
+        String caFile = certificates.caFile.toString();
+
+        assertThat(GatewayProcess.run(elsewhere, Map.of(), "status", "--admin", address, "--ca-file", caFile)
+                        .output())
+                .contains("CHANNEL", "tunnelled");
+        assertThat(GatewayProcess.run(elsewhere, Map.of(), "status", "--admin", address)
+                        .output())
+                .contains("failed", "--ca-file");
+    }
+
+    @Test
     void aProviderWithACertificateFromTheChannelsAuthorityIsReachedByNameAndNoProxyKeepsItDirect() throws Exception {
         assertThat(chat("trusted").statusCode()).isEqualTo(200);
         assertThat(tunnels.requests())

@@ -2,7 +2,6 @@ package io.headgate.admin.api;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headgate.admin.GatewayControl;
 import io.headgate.admin.metrics.Metrics;
@@ -101,7 +100,7 @@ final class ChannelRoutes {
         if (text.isEmpty() || text.equals("true")) {
             return DEFAULT_WAIT;
         }
-        long nanos = Math.max(Durations.parseNanos(text), Durations.parseNanos(text, SECONDS.toNanos(1)));
+        long nanos = Durations.parseNanosOrSeconds(text);
         if (nanos != Durations.INVALID && nanos <= MAX_WAIT.toNanos()) {
             return Duration.ofNanos(nanos);
         }

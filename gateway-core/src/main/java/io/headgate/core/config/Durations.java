@@ -41,6 +41,11 @@ public final class Durations {
         return scale(number, 0, number.length(), unitNanos);
     }
 
+    /** As {@link #parseNanos(String)}, but a bare number is seconds. */
+    public static long parseNanosOrSeconds(String text) {
+        return Math.max(parseNanos(text), parseNanos(text, SECOND));
+    }
+
     /** What the last digit of a valid duration or number of seconds stands for, from a millisecond to a second. */
     public static long resolutionNanos(String text) {
         if (text.endsWith("ms")) {

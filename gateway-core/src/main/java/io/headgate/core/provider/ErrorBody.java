@@ -9,7 +9,6 @@ import java.util.Map;
  *     share a name are joined with spaces
  */
 public record ErrorBody(String type, String code, String message, Map<String, String> details) {
-    public static final ErrorBody EMPTY = new ErrorBody("", "", "", Map.of());
 
     String detail(String name) {
         return details.getOrDefault(name, "");

@@ -54,17 +54,15 @@ abstract class AdminCommand implements Callable<Integer> {
     }
 
     @Override
-    public final Integer call() throws IOException, ConfigException {
+    public final Integer call() throws IOException {
         JsonNode answer = ask(client());
         System.out.println(json ? answer.toPrettyString() : describe(answer));
         return succeeded(answer) ? 0 : 1;
     }
 
-    private AdminClient client() throws IOException, ConfigException {
+    private AdminClient client() throws IOException {
         // A file that merely lies in this folder must not lend its token to some other address.
-        AdminConfig admin = address != null && config == null
-                ? AdminConfig.DEFAULT
-                : ConfigSource.of(config, System.getenv()).loadAdmin();
+        AdminConfig admin = address != null && config == null ? AdminConfig.DEFAULT : configured();
         ListenerConfig.Tls tls = admin.listener().tls();
         Path trusted = caFile == null && tls != null ? Path.of(tls.certFile()) : caFile;
         String bearer = Stream.of(
@@ -77,6 +75,17 @@ abstract class AdminCommand implements Callable<Integer> {
                 .orElse(null);
         return new AdminClient(
                 url(address == null ? hostAndPort(admin.listener()) : address, trusted != null), bearer, trusted);
+    }
+
+    private AdminConfig configured() throws IOException {
+        try {
+            return ConfigSource.of(config, System.getenv()).loadAdmin();
+        } catch (ConfigException e) {
+            throw new IOException(
+                    e.getMessage()
+                            + "\nA running gateway keeps its last good config. Give its admin address with --admin.",
+                    e);
+        }
     }
 
     private static String hostAndPort(ListenerConfig listener) throws IOException {

@@ -23,7 +23,7 @@ final class DemoCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        long nanos = Math.max(Durations.parseNanos(duration), Durations.parseNanos(duration, SECONDS.toNanos(1)));
+        long nanos = Durations.parseNanosOrSeconds(duration);
         if (nanos <= 0) {
             throw new IllegalArgumentException("--duration takes a time such as 30s or 5m, not " + duration);
         }

@@ -24,7 +24,8 @@ import picocli.CommandLine.ScopeType;
             KeyCommand.class,
             StatusCommand.class,
             DrainCommand.class,
-            ResumeCommand.class
+            ResumeCommand.class,
+            CommandLine.HelpCommand.class
         })
 public final class Headgate implements CommandLine.IVersionProvider {
 

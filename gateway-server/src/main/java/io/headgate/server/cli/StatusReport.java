@@ -2,8 +2,9 @@ package io.headgate.server.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.server.observe.PlainText;
+import io.headgate.sim.text.Figures;
+import io.headgate.sim.text.TextTable;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -119,20 +120,11 @@ final class StatusReport {
         if (rows.isEmpty()) {
             return List.of();
         }
-        String[] lines = new String[rows.size() + 1];
-        Arrays.fill(lines, "");
-        for (Column column : columns) {
-            List<String> cells = Stream.concat(
-                            Stream.of(column.heading()), rows.valueStream().map(column.cell()))
-                    .toList();
-            int width = cells.stream().mapToInt(String::length).max().orElseThrow() + 2;
-            Arrays.setAll(
-                    lines,
-                    i -> lines[i]
-                            + cells.get(i)
-                            + " ".repeat(width - cells.get(i).length()));
-        }
-        return Arrays.stream(lines).map(String::stripTrailing).toList();
+        TextTable table = new TextTable(columns.size())
+                .row(columns.stream().map(Column::heading).toArray(String[]::new));
+        rows.forEach(row -> table.row(
+                columns.stream().map(column -> column.cell().apply(row)).toArray(String[]::new)));
+        return table.toString().lines().toList();
     }
 
     private static Column text(String heading, String pointer) {
@@ -150,7 +142,7 @@ final class StatusReport {
     }
 
     private static String grouped(JsonNode number) {
-        return number.isNumber() ? format("%,d", number.asLong()) : ABSENT;
+        return number.isNumber() ? Figures.count(number.asLong()) : ABSENT;
     }
 
     private static String format(String pattern, Object... values) {

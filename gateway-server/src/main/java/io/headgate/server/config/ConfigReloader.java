@@ -2,6 +2,7 @@ package io.headgate.server.config;
 
 import io.headgate.core.config.GatewayConfig;
 import io.headgate.core.status.ReloadResult;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,11 +35,8 @@ public final class ConfigReloader implements AutoCloseable {
 
     private final ConfigSource source;
     private final Consumer<GatewayConfig> apply;
-    private final ScheduledExecutorService poller = Executors.newSingleThreadScheduledExecutor(task -> {
-        Thread thread = new Thread(task, "config-watcher");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ScheduledExecutorService poller =
+            Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("headgate-config", true));
 
     private GatewayConfig running;
     private String runningDocument;

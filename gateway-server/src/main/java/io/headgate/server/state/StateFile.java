@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
  * warning and a cold start. One thread at a time may save.
  */
 public final class StateFile {
-    private static final Logger log = LoggerFactory.getLogger(StateFile.class);
+    private static final Logger LOG = LoggerFactory.getLogger(StateFile.class);
 
     private static final int FORMAT_VERSION = 1;
 
@@ -80,7 +80,7 @@ public final class StateFile {
     }
 
     private Optional<Saved> startCold(String why) {
-        log.warn("Starting cold, without the state file {}, because {}", path, why);
+        LOG.warn("Starting cold, without the state file {}, because {}", path, why);
         return Optional.empty();
     }
 }

@@ -38,7 +38,7 @@ final class ProviderHandler extends SimpleChannelInboundHandler<FullHttpRequest>
             Api.EMBEDDINGS, "/embeddings",
             Api.MESSAGES, "/messages");
 
-    private static final Logger log = LoggerFactory.getLogger(ProviderHandler.class);
+    private static final Logger LOG = LoggerFactory.getLogger(ProviderHandler.class);
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /** It has the fields of both vendors' lists. */
@@ -88,7 +88,7 @@ final class ProviderHandler extends SimpleChannelInboundHandler<FullHttpRequest>
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        log.debug("The simulated provider closes a connection", cause);
+        LOG.debug("The simulated provider closes a connection", cause);
         context.close();
     }
 

@@ -9,6 +9,7 @@ import io.headgate.it.Tools;
 import io.headgate.sim.provider.Latency;
 import io.headgate.sim.provider.ProviderSpec;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -112,6 +113,12 @@ class AdminIT {
                 .isEqualTo("main");
         until(() -> gateway.output().contains("drain channel main")
                 && gateway.output().contains("resume channel main"));
+    }
+
+    @Test
+    void aBrokenFileDoesNotHideTheWayToTheGateway() throws Exception {
+        Files.writeString(folder.resolve("broken.yaml"), "channels: [");
+        assertThat(headgate("status", "--config", "broken.yaml").output()).contains("broken.yaml:1", "--admin");
     }
 
     @Test
