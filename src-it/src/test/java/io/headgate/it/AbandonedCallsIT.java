@@ -44,7 +44,7 @@ class AbandonedCallsIT extends ScriptedScenario {
         String large = RawHttp.post(CHAT, HELLO_STREAMED.replace("hi", "word ".repeat(1 << 20)));
         for (int i = 0; i < 30; i++) {
             try (RawHttp client = connect().write(large)) {
-                assertThat(gateway.get("/healthz").statusCode()).isEqualTo(200);
+                assertThat(get("/healthz").status()).isEqualTo(200);
                 assertThat(call(CHAT, HELLO).status()).isEqualTo(200);
                 if (i % 2 == 0) {
                     assertThat(client.readHead().status()).isEqualTo(200);

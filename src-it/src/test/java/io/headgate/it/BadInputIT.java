@@ -80,7 +80,7 @@ class BadInputIT extends ScriptedScenario {
                 .limit(10)
                 .toList();
         assertThat(replies).allSatisfy(reply -> assertThat(reply.join().body()).contains("{\"error\":"));
-        assertThat(gateway.get("/healthz").statusCode()).isEqualTo(200);
+        assertThat(get("/healthz").status()).isEqualTo(200);
     }
 
     @Test

@@ -21,15 +21,15 @@ import javax.net.ssl.X509TrustManager;
 import org.junit.jupiter.api.Assertions;
 
 /** A certificate authority made for this run, and a certificate from it that names localhost and no address. */
-final class Certificates {
+public final class Certificates {
     static final String PASSWORD = "throwaway";
 
     private static final Path FOLDER = Tools.root().resolve("src-it/target/certificates");
     private static Certificates made;
 
     final Path caFile = FOLDER.resolve("ca.pem");
-    final Path certFile = FOLDER.resolve("cert.pem");
-    final Path keyFile = FOLDER.resolve("key.pem");
+    public final Path certFile = FOLDER.resolve("cert.pem");
+    public final Path keyFile = FOLDER.resolve("key.pem");
     /** The same certificate and key, as PKCS#12. */
     final Path keyStore = FOLDER.resolve("localhost.p12");
 
@@ -64,7 +64,7 @@ final class Certificates {
         client.init(null, trust.getTrustManagers(), null);
     }
 
-    static synchronized Certificates get() {
+    public static synchronized Certificates get() {
         if (made == null) {
             made = Assertions.assertDoesNotThrow(Certificates::new);
         }
@@ -102,7 +102,7 @@ final class Certificates {
     }
 
     /** A channel's setting for the config. */
-    String caSetting() {
+    public String caSetting() {
         return "ca_file: '" + caFile + "'";
     }
 }

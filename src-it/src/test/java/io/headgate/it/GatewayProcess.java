@@ -90,6 +90,8 @@ public final class GatewayProcess implements AutoCloseable {
                 new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true);
         // No real key or proxy of the person running the tests may lead a call off this machine.
         builder.environment().keySet().removeIf(name -> name.matches("(?i).*(_API_KEY|_BASE_URL|_PROXY)|HEADGATE_.*"));
+        // The JVM would announce these in the output that tests compare.
+        builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
         builder.environment().putAll(env);
         return builder;
     }
@@ -218,9 +220,11 @@ public final class GatewayProcess implements AutoCloseable {
                 .orElseThrow());
     }
 
+    /** The lines that have been written whole. */
     public String usageLog() throws IOException {
         Path file = dataDir().resolve("usage-" + port + ".jsonl");
-        return Files.exists(file) ? Files.readString(file) : "";
+        String text = Files.exists(file) ? Files.readString(file) : "";
+        return text.substring(0, text.lastIndexOf('\n') + 1);
     }
 
     /** As kill -9 does. */

@@ -41,9 +41,7 @@ class ProviderErrorsIT extends ScriptedScenario {
     @ParameterizedTest
     @MethodSource("transientFaults")
     void aTransientFaultFailsOverWithTheSameBody(ScriptedProvider.Script fault) throws Exception {
-        serve(
-                channel(a, "openai", "timeouts: {first_byte: 1s}") + channel(b, "openai", ""),
-                "retries: {reserve: 100}\n");
+        serve(channel(a, "openai", "timeouts: {first_byte: 1s}") + channel(b, "openai", ""), "");
         a.plays(fault);
         Message reply = call(CHAT, HELLO, "Idempotency-Key: " + nameOf(a));
         assertThat(reply.body()).isEqualTo(COMPLETION);
@@ -94,7 +92,7 @@ class ProviderErrorsIT extends ScriptedScenario {
     @ParameterizedTest
     @ValueSource(strings = {"Retry-After: 2", "retry-after-ms: 2000", "Retry-After: DATE"})
     void aHintPausesTheBudgetForEveryCaller(String hint) throws Exception {
-        serveA("", "retries: {reserve: 100}\n");
+        serveA();
         a.plays(call -> {
             String date = DateTimeFormatter.RFC_1123_DATE_TIME.format(
                     ZonedDateTime.now(ZoneOffset.UTC).plusSeconds(4));
@@ -148,7 +146,7 @@ class ProviderErrorsIT extends ScriptedScenario {
 
     @Test
     void attemptsAreCappedAndTheSdkIsToldNotToMultiplyThem() throws Exception {
-        serveBoth("retries: {reserve: 100}\n");
+        serveBoth("");
         a.plays(call -> call.json(500, "{}"));
         b.plays(call -> call.json(500, "{}"));
         Message reply = call(CHAT, HELLO);

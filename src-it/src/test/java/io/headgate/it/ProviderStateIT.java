@@ -75,14 +75,11 @@ class ProviderStateIT extends ScriptedScenario {
     @Test
     void aStoredResponseIsReadFromItsAccountByItsClientAlone() throws Exception {
         firstTurnOnB();
-        String[] web = WEB.split(": ", 2);
-        assertThat(gateway.get("/v1/responses/resp_1/input_items?limit=2", web).statusCode())
+        assertThat(get("/v1/responses/resp_1/input_items?limit=2", WEB).status())
                 .isEqualTo(200);
         assertThat(b.lastCall().request.firstLine()).startsWith("GET /v1/responses/resp_1/input_items?limit=2 ");
-        assertThat(gateway.get("/v1/responses/resp_1", JOB.split(": ", 2)).statusCode())
-                .isEqualTo(404);
-        assertThat(gateway.get("/v1/responses/resp_elsewhere", web).statusCode())
-                .isEqualTo(404);
+        assertThat(get("/v1/responses/resp_1", JOB).status()).isEqualTo(404);
+        assertThat(get("/v1/responses/resp_elsewhere", WEB).status()).isEqualTo(404);
     }
 
     @Test

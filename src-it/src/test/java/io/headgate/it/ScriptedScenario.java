@@ -19,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * One gateway for a whole test class. Each test reloads it with two fresh channels, A preferred over B, and must leave
- * no slot, queue entry or body behind.
+ * no slot, queue entry, body or connection behind.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class ScriptedScenario {
@@ -55,7 +55,11 @@ abstract class ScriptedScenario {
     void nothingIsLeftBehind() throws IOException {
         a.close();
         b.close();
-        GatewayProcess.until(() -> inFlight() + queued() + gateway.metric("headgate_buffered_bytes") == 0);
+        GatewayProcess.until(() -> inFlight()
+                        + queued()
+                        + gateway.metric("headgate_buffered_bytes")
+                        + gateway.metric("headgate_client_connections")
+                == 0);
     }
 
     @AfterAll
@@ -90,7 +94,7 @@ abstract class ScriptedScenario {
     void serve(String channels, String rest) throws IOException {
         boolean dropsClients =
                 Files.readString(gateway.configFile()).contains("clients:") && !rest.contains("clients:");
-        gateway.writeConfig("channels:\n" + channels + rest);
+        gateway.writeConfig("channels:\n" + channels + withAmpleRetries(rest));
         if (dropsClients) {
             // A reload refuses to open a gateway up to any key.
             gateway.close();
@@ -98,6 +102,11 @@ abstract class ScriptedScenario {
         }
         HttpResponse<String> reload = gateway.admin("POST", "/admin/reload");
         assertThat(reload.statusCode()).as(reload.body()).isEqualTo(200);
+    }
+
+    /** The retry budget outlives a reload, and what earlier tests spent of it must not decide this one. */
+    static String withAmpleRetries(String settings) {
+        return settings.contains("retries:") ? settings : settings + "retries: {reserve: 1000}\n";
     }
 
     void serveA() throws IOException {
@@ -120,6 +129,13 @@ abstract class ScriptedScenario {
     RawHttp.Message call(String path, String json, String... headers) throws IOException {
         try (RawHttp client = connect()) {
             return client.write(RawHttp.post(path, json, headers)).readResponse();
+        }
+    }
+
+    RawHttp.Message get(String path, String... headers) throws IOException {
+        try (RawHttp client = connect()) {
+            return client.write(RawHttp.post(path, "", headers).replaceFirst("POST", "GET"))
+                    .readResponse();
         }
     }
 

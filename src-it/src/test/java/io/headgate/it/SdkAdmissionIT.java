@@ -283,9 +283,7 @@ class SdkAdmissionIT extends SdkScenario {
     @StreamedAndNot
     void aThrottledChannelFailsOverUnseen(boolean streamed) throws Exception {
         stub("a", CHAT, json(429, "{}"));
-        serve(
-                mocked("a", "openai", "") + simulated("b", "openai", simulate(ProviderSpec.of()), "priority: 2"),
-                "retries: {reserve: 1000}\n");
+        serve(mocked("a", "openai", "") + simulated("b", "openai", simulate(ProviderSpec.of()), "priority: 2"));
         Reply reply = ask(openAi, streamed, "hi");
         assertThat(reply.header("x-headgate-channel")).isEqualTo(nameOf("b"));
         assertThat(reply.header("x-headgate-attempts")).isEqualTo("2");
@@ -295,7 +293,7 @@ class SdkAdmissionIT extends SdkScenario {
     void aFailingChannelIsLeftAloneUntilAProbeFindsItWell(boolean streamed) throws Exception {
         stub("a", CHAT, failure(500));
         stub("b", CHAT, hello(streamed));
-        serve(mocked("a", "openai", "") + mocked("b", "openai", "priority: 2"), "retries: {reserve: 1000}\n");
+        serve(mocked("a", "openai", "") + mocked("b", "openai", "priority: 2"));
         AtomicInteger calls = new AtomicInteger();
         Supplier<Reply> next = () -> ask(openAi, streamed, "conversation " + calls.incrementAndGet());
         until(() -> next.get().header("x-headgate-attempts").equals("1"));

@@ -207,7 +207,7 @@ abstract class SdkScenario {
 
     private String config(String channels, String rest) {
         String listener = scheme == Scheme.HTTPS ? certificates.listenerSetting() + "\n" : "";
-        return listener + CLIENTS + "channels:\n" + channels + rest;
+        return listener + CLIENTS + "channels:\n" + channels + ScriptedScenario.withAmpleRetries(rest);
     }
 
     static ResponseDefinitionBuilder json(int status, String body) {

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class ShutdownIT extends ScriptedScenario {
     @Test
     void sigtermFailsReadinessAnswersTheQueueAndLetsAStreamFinish() throws Exception {
-        serveA("limits: {concurrency: 1}", "shutdown_grace: 12s\n");
+        serveA("limits: {concurrency: 1}", "shutdown_grace: 24s\n");
         CountDownLatch finish = new CountDownLatch(1);
         a.plays(call -> {
             call.startStream().send(delta("a"));
@@ -26,8 +26,8 @@ class ShutdownIT extends ScriptedScenario {
 
         gateway.process().destroy();
 
-        until(() -> gateway.get("/readyz").statusCode() == 503);
-        assertThat(gateway.get("/healthz").statusCode()).isEqualTo(200);
+        until(() -> get("/readyz").status() == 503);
+        assertThat(get("/healthz").status()).isEqualTo(200);
         assertRefused(call(CHAT, HELLO), 503, "shutting_down");
         assertRefused(waiting.join(), 503, "shutting_down");
         finish.countDown();

@@ -5,9 +5,11 @@ import static io.headgate.it.ScriptedProvider.delta;
 import static io.headgate.it.ScriptedProvider.event;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.headgate.it.RawHttp.Message;
 import java.io.ByteArrayOutputStream;
+import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
@@ -197,7 +199,7 @@ class StreamsIT extends ScriptedScenario {
 
     @Test
     void aSlowReaderHoldsTheProviderBackAndStillGetsEverything() throws Exception {
-        serveA("timeouts: {idle: 1s}", "");
+        serveA("timeouts: {idle: 3s}", "");
         String piece = delta("x".repeat(50_000));
         AtomicInteger written = new AtomicInteger();
         a.plays(call -> {
@@ -209,8 +211,8 @@ class StreamsIT extends ScriptedScenario {
         });
         try (RawHttp client = connect().write(RawHttp.post(CHAT, HELLO_STREAMED))) {
             Message head = client.readHead();
-            Thread.sleep(2000); // Past the idle timeout, which must not run while the gateway is the one pausing.
-            assertThat(written.get()).isLessThan(500);
+            // Past the idle timeout, which must not run while the gateway is the one pausing.
+            await().during(Duration.ofSeconds(4)).until(written::get, pieces -> pieces < 500);
             Message reply = client.readBody(head, true);
             assertThat(reply.whole()).isTrue();
             assertThat(reply.rawBody().length()).isEqualTo(1000 * piece.length() + DONE.length());

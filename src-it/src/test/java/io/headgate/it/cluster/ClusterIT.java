@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertAll;
 
 import io.headgate.it.GatewayProcess;
 import io.headgate.it.ScriptedProvider;
+import io.headgate.server.memory.StateOwners;
 import io.headgate.sim.http.Destination;
 import io.headgate.sim.http.LoadDriver;
 import io.headgate.sim.http.ProviderServer;
@@ -224,6 +225,10 @@ class ClusterIT {
     }
 
     private static void assertFollowUpReturnsToSecond(String id, GatewayProcess replica) {
+        try (RedisClient client = RedisClient.create(redis.url())) {
+            RedisCommands<String, String> commands = client.connect().sync();
+            until(() -> commands.hexists("headgate:v1:owners", Long.toHexString(StateOwners.keyOf(id))));
+        }
         String followUp = "{\"model\":\"two\",\"previous_response_id\":\"" + id + "\"}";
         assertThat(channelOf(replica.post("/v1/responses", followUp, WEB))).isEqualTo("second");
     }

@@ -3,6 +3,7 @@ package io.headgate.it.cluster;
 import static io.headgate.it.GatewayProcess.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headgate.it.Certificates;
 import io.headgate.it.GatewayProcess;
 import io.headgate.it.ScriptedProvider;
 import io.headgate.it.Tools;
@@ -51,29 +52,22 @@ class RedisAccessIT {
                 .isEqualTo(200);
     }
 
-    private static void awaitConnected(GatewayProcess gateway, boolean connected) {
-        until(() -> gateway.metric("headgate_cluster_connected") == (connected ? 1 : 0));
+    private static void awaitConnected(GatewayProcess gateway) {
+        until(() -> gateway.metric("headgate_cluster_connected") == 1);
     }
 
     @Test
     void aReplicaStartsWithoutRedisAndJoinsItOverTlsWithAPassword() throws Exception {
-        Process openssl = new ProcessBuilder((Tools.require("openssl")
-                                + " req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=redis"
-                                + " -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem")
-                        .split(" "))
-                .directory(folder.toFile())
-                .start();
-        assertThat(openssl.waitFor()).isZero();
-        String tls =
-                "port 0\ntls-port $PORT\ntls-auth-clients no\ntls-cert-file ../cert.pem\ntls-key-file ../key.pem\n";
+        Certificates certificates = Certificates.get();
+        String tls = "port 0\ntls-port $PORT\ntls-auth-clients no\ntls-cert-file '%s'\ntls-key-file '%s'\n"
+                .formatted(certificates.certFile, certificates.keyFile);
         try (RedisServer redis = RedisServer.of(folder, tls + WITH_PASSWORD)) {
-            String url = "redis: \"rediss://:" + PASSWORD + "@127.0.0.1:" + redis.port + "\"";
-            try (GatewayProcess gateway =
-                    serve(url + ", replicas: 4, ca_file: \"" + folder.resolve("cert.pem") + "\"")) {
+            String url = "redis: \"rediss://:" + PASSWORD + "@localhost:" + redis.port + "\"";
+            try (GatewayProcess gateway = serve(url + ", replicas: 4, " + certificates.caSetting())) {
                 assertServes(gateway);
                 until(() -> gateway.output().contains("keeping to 1/4"));
                 redis.start();
-                awaitConnected(gateway, true);
+                awaitConnected(gateway);
                 assertThat(gateway.output()).doesNotContain(PASSWORD);
             }
             try (GatewayProcess untrusting = serve(url)) {
@@ -94,7 +88,7 @@ class RedisAccessIT {
                         gateway.post("/v1/chat/completions", "{\"model\":\"m\"}", "x-headgate-max-wait", "0");
                 assertThat(reply.statusCode()).as(reply.body()).isEqualTo(200);
                 redis.freeze(false);
-                awaitConnected(gateway, true);
+                awaitConnected(gateway);
             }
         }
     }
@@ -119,12 +113,13 @@ class RedisAccessIT {
             sentinel.start();
             String url = "redis-sentinel://:" + PASSWORD + "@127.0.0.1:" + sentinel.port + "#main";
             try (GatewayProcess gateway = serve("redis: \"" + url + "\"")) {
-                awaitConnected(gateway, true);
+                awaitConnected(gateway);
                 until(() -> sentinel.output().contains("+slave"));
                 master.close();
-                awaitConnected(gateway, false);
+                until(() -> gateway.output().contains("Cannot use Redis"));
                 assertServes(gateway);
-                awaitConnected(gateway, true);
+                until(() -> sentinel.output().contains("+switch-master"));
+                awaitConnected(gateway);
             }
         }
     }

@@ -99,7 +99,7 @@ class AdminIT {
         observed.main.reset(
                 ProviderSpec.openAi(6_000, 600_000).latency(new Latency(Duration.ofSeconds(2), Duration.ZERO)));
         var running = observed.startChat("gpt-5", true);
-        until(() -> observed.main.stats().inFlight() == 1);
+        until(() -> observed.main.stats().calls() == 1);
         observed.main.reset(ProviderSpec.openAi(6_000, 600_000).latency(Latency.NONE));
 
         assertThat(headgate("drain", "--wait", "main"))

@@ -25,14 +25,14 @@ final class Browser implements AutoCloseable {
                 .setBinary(Tools.require("chromium").toFile())
                 .addArguments(
                         "--headless",
+                        // Root and many containers cannot make a sandbox, and only the dashboard is ever loaded.
+                        "--no-sandbox",
                         "--disable-dev-shm-usage",
                         "--disable-background-networking",
                         "--disable-component-update",
                         "--no-proxy-server",
                         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
-        if (System.getProperty("user.name").equals("root")) {
-            options.addArguments("--no-sandbox");
-        }
+
         driver = new ChromeDriver(
                 new ChromeDriverService.Builder()
                         .usingDriverExecutable(Tools.require("chromedriver").toFile())

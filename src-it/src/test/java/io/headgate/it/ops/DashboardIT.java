@@ -72,6 +72,7 @@ class DashboardIT {
     @Test
     void budgetsAndThrottlesShareOneChart() {
         browser.awaitText("#channels", "of 600K tokens left");
+        browser.awaitText("#channels .u-legend", "429s");
         until(() -> browser.find("#channels .u-legend").getText().matches("(?s).*tokens left\\D*\\d+%.*429s.*"));
         assertThat(browser.find("#clients").getText()).contains("web", "etl");
     }

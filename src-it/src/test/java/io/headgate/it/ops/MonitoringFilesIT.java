@@ -3,6 +3,7 @@ package io.headgate.it.ops;
 import static io.headgate.it.GatewayProcess.until;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.admin.RuntimeStatus;
@@ -16,6 +17,7 @@ import java.io.OutputStream;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -108,28 +110,31 @@ class MonitoringFilesIT {
                 .start();
         try {
             until(() -> Files.readString(log).contains("Server is ready"));
-            until(() -> !query(port, "rate(headgate_output_tokens_total[1m])").isEmpty());
-
-            JsonNode dashboard = GatewayProcess.JSON.readTree(
-                    CONFIG.resolve("grafana-dashboard.json").toFile());
-            for (String panel : dashboard.findValuesAsText("expr")) {
-                JsonNode series = query(
-                        port,
-                        panel.replace("$__rate_interval", "1m")
-                                .replace("$instance", ".*")
-                                .replace("$channel", ".*"));
-                // Some panels show only what has gone wrong, or only a cluster.
-                if (!panel.endsWith("> 0") && !panel.contains("_cluster_")) {
-                    assertThat(series).as(panel).isNotEmpty();
-                }
-            }
-            assertThat(ask(port, "rules").findValuesAsText("health"))
-                    .isNotEmpty()
-                    .containsOnly("ok");
-            assertThat(ask(port, "alerts").get("alerts")).isEmpty();
+            // Rates need two scrapes, rules an evaluation, and a scrape that times out blanks every series.
+            await().atMost(GatewayProcess.PATIENCE)
+                    .pollInterval(Duration.ofSeconds(1))
+                    .untilAsserted(() -> assertPanelsAndRulesWork(port));
         } finally {
             prometheus.destroyForcibly().waitFor();
         }
+    }
+
+    private static void assertPanelsAndRulesWork(int port) throws IOException {
+        JsonNode dashboard = GatewayProcess.JSON.readTree(
+                CONFIG.resolve("grafana-dashboard.json").toFile());
+        for (String panel : dashboard.findValuesAsText("expr")) {
+            JsonNode series = query(
+                    port,
+                    panel.replace("$__rate_interval", "1m")
+                            .replace("$instance", ".*")
+                            .replace("$channel", ".*"));
+            // Some panels show only what has gone wrong, or only a cluster.
+            if (!panel.endsWith("> 0") && !panel.contains("_cluster_")) {
+                assertThat(series).as(panel).isNotEmpty();
+            }
+        }
+        assertThat(ask(port, "rules").findValuesAsText("health")).isNotEmpty().containsOnly("ok");
+        assertThat(ask(port, "alerts").get("alerts")).isEmpty();
     }
 
     /** The series that only a replica exports, without the need for a Redis. */
