@@ -91,6 +91,7 @@ compare "Chat, 100 KB in 500 turns" $chat turns-100k
 compare "Responses, 1 KB" /v1/responses responses-1k
 compare "Messages, 1 KB" /v1/messages messages-1k
 compare "Embeddings, 130 KB reply" /v1/embeddings embeddings-1k
+compare "Embeddings, 100 KB of token ids" /v1/embeddings token-ids-100k
 compare "Multipart, 1 MB" /v1/audio/transcriptions form-1m 8
 for api in "chat $chat" "Responses /v1/responses" "Messages /v1/messages"; do
   read -r name path <<<"$api"

@@ -35,6 +35,7 @@ write_bodies() {
   echo "{\"model\":\"gpt-5\",\"input\":$small}" >responses-1k
   echo "{\"model\":\"claude\",\"max_tokens\":1024,\"messages\":$small}" >messages-1k
   echo "{\"model\":\"gpt-5\",\"input\":\"$(prose 950)\"}" >embeddings-1k
+  echo "{\"model\":\"gpt-5\",\"input\":[[$(seq -s, 1000 17800)]]}" >token-ids-100k
   for api in chat responses messages; do sed 's/^{/{"stream":true,/' $api-1k >$api-stream; done
   {
     printf -- '--bench\r\nContent-Disposition: form-data; name="file"; filename="a.mp3"\r\n\r\n'

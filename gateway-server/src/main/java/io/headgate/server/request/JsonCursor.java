@@ -15,9 +15,9 @@ final class JsonCursor implements Closeable {
     private final Outline outline;
     private final JsonParser parser;
 
-    JsonCursor(ByteBuf body) throws IOException {
+    JsonCursor(ByteBuf body, boolean plainInputs) throws IOException {
         this.body = body;
-        outline = new Outline(body);
+        outline = new Outline(body, plainInputs);
         parser = Json.FACTORY.createParser(outline);
     }
 
@@ -68,11 +68,16 @@ final class JsonCursor implements Closeable {
         return new Span(start, endOfPreviousValue());
     }
 
-    /** Moves past the current string and returns about how many bytes of UTF-8 it stands for. */
-    int takeStringBytes() throws IOException {
-        int start = offset() - outline.escapeBytesSoFar();
-        advance();
-        int end = endOfPreviousValue() - outline.escapeBytesSoFar();
+    /** Whether the current value is an array whose elements cannot be read. */
+    boolean isAtLeftOutList() {
+        return parser.hasToken(JsonToken.START_ARRAY) && outline.isCutAt(offset() + 1);
+    }
+
+    /** Moves past the current string or left-out list, and returns about how many bytes of UTF-8 it stands for. */
+    int takeTextBytes() throws IOException {
+        int start = offset() - outline.syntaxBytesSoFar();
+        skipValue();
+        int end = endOfPreviousValue() - outline.syntaxBytesSoFar();
         return Math.max(0, end - start - 2);
     }
 

@@ -6,10 +6,11 @@ import io.netty.buffer.ByteBuf;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A JSON body with the parts left out of which only the length matters: the tails of long strings, and the tool
- * definitions. They are nearly all of a large body, and finding their ends is many times quicker than parsing them.
+ * A JSON body with the parts left out of which only the length matters: the tails of long strings, the tool
+ * definitions, and long lists of inputs. They are nearly all of a large body, and finding their ends is many times quicker than parsing them.
  * Jackson reads the rest, and the provider judges what was left out.
  */
 final class Outline extends InputStream {
@@ -17,24 +18,24 @@ final class Outline extends InputStream {
     static final int KEPT_BYTES = 264;
 
     private static final byte[] TOOLS = Bytes.ascii("\"tools\"");
+    private static final byte[] INPUT = Bytes.ascii("\"input\"");
+    private static final byte[] PROMPT = Bytes.ascii("\"prompt\"");
     private static final byte[] CONTENT = Bytes.ascii("\"content\"");
     private static final byte[] TEXT = Bytes.ascii("\"text\"");
 
     /** Enough for either key, with the white space that encoders put around a colon. */
     private static final int KEY_BYTES = 24;
 
-    /** Escapes are counted in one sample from each stretch of a tail, since they only refine an estimate. */
-    private static final int SAMPLE_BYTES = 96;
-
-    private static final int STRETCH_BYTES = 8 << 10;
+    /** A shorter list is counted exactly. */
+    private static final int SHORTEST_CUT_LIST_BYTES = 4 << 10;
 
     /**
      * A part that is left out.
      *
      * @param skippedBytes the length of this part and all before it
-     * @param escapeBytes about how much of that length would vanish if the escapes were decoded
+     * @param syntaxBytes about how much of that length is escapes and punctuation, and no text
      */
-    private record Cut(int start, int end, int skippedBytes, int escapeBytes) {
+    private record Cut(int start, int end, int skippedBytes, int syntaxBytes) {
         int outlineOffset() {
             return end - skippedBytes;
         }
@@ -43,8 +44,9 @@ final class Outline extends InputStream {
     private static final Cut ORIGIN = new Cut(0, 0, 0, 0);
 
     private final ByteBuf body;
+    private final boolean plainInputs;
     private final List<Cut> cuts = new ArrayList<>();
-    private final byte[] sample = new byte[SAMPLE_BYTES];
+    private final byte[] sample = new byte[TextSample.BYTES];
     private int depth;
     private int stringStart = -1;
     private int position;
@@ -52,9 +54,14 @@ final class Outline extends InputStream {
     private int nextToMap;
     private Cut lastMapped = ORIGIN;
 
-    /** Borrows {@code body}. */
-    Outline(ByteBuf body) {
+    /**
+     * Borrows {@code body}.
+     *
+     * @param plainInputs whether the API takes lists of texts or token ids, in which nothing refers to stored state
+     */
+    Outline(ByteBuf body, boolean plainInputs) {
         this.body = body;
+        this.plainInputs = plainInputs;
         findCuts();
     }
 
@@ -75,8 +82,14 @@ final class Outline extends InputStream {
                 if (next == '"') {
                     stringStart = base + at + 1;
                 } else if (next == '[' || next == '{') {
-                    if (++depth == 2 && next == '[' && isValueOf(window, at, TOOLS)) {
-                        return cutTools(base + at + 1);
+                    if (++depth == 2 && next == '[') {
+                        if (isValueOf(window, at, TOOLS)) {
+                            return cutArray(base + at + 1, null);
+                        }
+                        TextSample inputs = plainInputs ? inputsAt(window, at, count) : null;
+                        if (inputs != null) {
+                            return cutArray(base + at + 1, inputs);
+                        }
                     }
                 } else if (next == ']' || next == '}') {
                     depth--;
@@ -89,7 +102,8 @@ final class Outline extends InputStream {
             }
             if (!isEscaped(window, base, at)) {
                 if (base + at - stringStart > KEPT_BYTES) {
-                    cutString(isProse() ? stringStart : boundaryAfter(stringStart + KEPT_BYTES, base + at), base + at);
+                    int start = isProse() ? stringStart : boundaryAfter(stringStart + KEPT_BYTES, base + at);
+                    cut(start, base + at, TextSample.STRING);
                 }
                 stringStart = -1;
             }
@@ -97,13 +111,29 @@ final class Outline extends InputStream {
         return base + count;
     }
 
+    /** What the array at {@code bracket} holds, if it is a list of inputs and they are not objects. */
+    private static @Nullable TextSample inputsAt(byte[] window, int bracket, int count) {
+        if (!isValueOf(window, bracket, INPUT) && !isValueOf(window, bracket, PROMPT)) {
+            return null;
+        }
+        int first = bracket;
+        while (first < count - 1 && (window[first] == '[' || window[first] <= ' ')) {
+            first++;
+        }
+        return window[first] == '"'
+                ? TextSample.STRINGS
+                : Character.isDigit(window[first]) ? TextSample.TOKEN_IDS : null;
+    }
+
     /** Returns where scanning goes on. An array that never ends is left for Jackson to explain. */
-    private int cutTools(int start) {
+    private int cutArray(int start, @Nullable TextSample inputs) {
         int end = ArrayEnd.find(body, start);
         if (end < 0) {
             return body.writerIndex();
         }
-        cut(start, end, 0);
+        if (inputs == null || end - start >= SHORTEST_CUT_LIST_BYTES) {
+            cut(start, end, inputs);
+        }
         return end;
     }
 
@@ -140,31 +170,17 @@ final class Outline extends InputStream {
         return end;
     }
 
-    private void cutString(int start, int end) {
-        long escapeBytes = 0;
-        for (int stretch = start; stretch < end; stretch += STRETCH_BYTES) {
-            int length = Math.min(STRETCH_BYTES, end - stretch);
-            int sampled = Math.min(SAMPLE_BYTES, length);
-            escapeBytes += (long) escapeBytesIn(stretch + (length - sampled) / 2, sampled) * length / sampled;
+    private void cut(int start, int end, @Nullable TextSample content) {
+        if (end - start > TextSample.BYTES) {
+            Cut last = cuts.isEmpty() ? ORIGIN : cuts.get(cuts.size() - 1);
+            int syntaxBytes = content == null ? 0 : end - start - content.textBytes(body, start, end, sample);
+            cuts.add(new Cut(start, end, last.skippedBytes() + end - start, last.syntaxBytes() + syntaxBytes));
         }
-        cut(start, end, (int) escapeBytes);
     }
 
-    private int escapeBytesIn(int start, int count) {
-        body.getBytes(start, sample, 0, count);
-        int escapeBytes = 0;
-        for (int at = 0; (at = Bytes.indexOf(sample, at, count, '\\')) >= 0; at += 2) {
-            // Most six-byte escapes stand for three bytes of UTF-8.
-            escapeBytes += at + 1 < count && sample[at + 1] == 'u' ? 3 : 1;
-        }
-        return escapeBytes;
-    }
-
-    private void cut(int start, int end, int escapeBytes) {
-        Cut last = cuts.isEmpty() ? ORIGIN : cuts.get(cuts.size() - 1);
-        if (end - start > SAMPLE_BYTES) {
-            cuts.add(new Cut(start, end, last.skippedBytes() + end - start, last.escapeBytes() + escapeBytes));
-        }
+    /** Whether a part that is left out starts here. The offset must follow the last that was mapped. */
+    boolean isCutAt(int bodyOffset) {
+        return nextToMap < cuts.size() && cuts.get(nextToMap).start() == bodyOffset;
     }
 
     /** Where an outline offset lies in the body. Offsets must be asked for in ascending order. */
@@ -175,9 +191,9 @@ final class Outline extends InputStream {
         return (int) outlineOffset + lastMapped.skippedBytes();
     }
 
-    /** The bytes that escapes add to the tails before the last offset that was mapped. */
-    int escapeBytesSoFar() {
-        return lastMapped.escapeBytes();
+    /** The bytes that are no text, in what was left out before the last offset that was mapped. */
+    int syntaxBytesSoFar() {
+        return lastMapped.syntaxBytes();
     }
 
     @Override

@@ -40,8 +40,8 @@ final class PromptMeter {
 
     void readPrompt(JsonCursor json) throws IOException, RefusedException {
         promptStart = json.offset();
-        long unclaimedPayloadBytes = readValue("", json);
-        textBytes += unclaimedPayloadBytes;
+        long uncountedBytes = json.isAtLeftOutList() ? json.takeTextBytes() : readValue("", json);
+        textBytes += uncountedBytes;
     }
 
     void readTools(JsonCursor json) throws IOException {
@@ -98,14 +98,14 @@ final class PromptMeter {
     private long readString(String key, JsonCursor json) throws IOException, RefusedException {
         switch (key) {
             case "url", "image_url", "data", "file_data", "result" -> {
-                return json.takeStringBytes();
+                return json.takeTextBytes();
             }
             case "file_id", "encrypted_content" -> refer(StateRef.Kind.ITEM, json.text());
             case "detail" -> lowDetail = json.text().equals("low");
             case "format" -> compressedAudio = !json.text().equals("wav");
             case "media_type", "status", "call_id", "tool_call_id", "tool_use_id", "signature" -> {}
             default -> {
-                textBytes += json.takeStringBytes();
+                textBytes += json.takeTextBytes();
                 return 0;
             }
         }

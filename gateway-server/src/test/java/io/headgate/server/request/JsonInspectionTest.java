@@ -79,6 +79,31 @@ class JsonInspectionTest {
         assertThat(size.promptTokens()).isEqualTo(254);
     }
 
+    @ParameterizedTest
+    @CsvSource({"EMBEDDINGS,input,','", "COMPLETIONS,prompt,', '"})
+    void longListsOfInputsAreEstimatedAndWhatFollowsThemIsRead(Api api, String field, String comma) throws Exception {
+        String body = "{\"" + field + "\": [%s], \"model\": \"m\"}";
+        String ids = new Random(1)
+                .ints(20_000, 0, 100_000)
+                .mapToObj(Integer::toString)
+                .collect(Collectors.joining(comma));
+        String texts = String.join(comma, Collections.nCopies(1000, '"' + "[word] a".repeat(10) + '"'));
+
+        for (String list : List.of(ids, "[" + ids + "]", texts)) {
+            Inspection inspection = inspect(api, body.formatted(list));
+            assertThat(inspection.model()).isEqualTo("m");
+            assertThat(inspection.size(Limits.UNSET).promptTokens()).isBetween(19_400L, 20_600L);
+        }
+    }
+
+    @Test
+    void aReferenceBehindALongTextInAResponsesInputIsSeen() throws Exception {
+        String body = "{\"input\":[\"" + "a".repeat(9000) + "\",{\"type\":\"item_reference\",\"id\":\"msg_1\"}]}";
+
+        assertThat(inspect(Api.RESPONSES, body).references())
+                .containsExactly(new StateRef(StateRef.Kind.ITEM, "msg_1"));
+    }
+
     @Test
     void theLargerOfTwoOutputCapsCountsForEachChoice() throws Exception {
         assertThat(size("{\"max_tokens\":1,\"max_completion_tokens\":10000,\"n\":3}")
