@@ -26,6 +26,8 @@ final class Outline extends InputStream {
     /** Enough for either key, with the white space that encoders put around a colon. */
     private static final int KEY_BYTES = 24;
 
+    private static final int CROWD_BYTES = 64;
+
     /** A shorter list is counted exactly. */
     private static final int SHORTEST_CUT_LIST_BYTES = 4 << 10;
 
@@ -96,7 +98,7 @@ final class Outline extends InputStream {
                 }
                 continue;
             }
-            at = Bytes.indexOf(window, at, count, '"');
+            at = nextLikelyEnd(window, at, count);
             if (at < 0) {
                 break;
             }
@@ -147,6 +149,26 @@ final class Outline extends InputStream {
     /** A key that straddles the window's edge is missed, which only means that more is parsed. */
     private static boolean isValueOf(byte[] window, int valueOffset, byte[] quotedKey) {
         return JsonKeys.isKey(window, 0, JsonKeys.keyEnd(window, 0, valueOffset), quotedKey);
+    }
+
+    /**
+     * The next quote that does not follow a lone backslash, or -1. Escaped quotes come in crowds, in code and in nested
+     * JSON, so after one the next few words are searched for the string's end without stopping at others.
+     */
+    private static int nextLikelyEnd(byte[] window, int from, int count) {
+        int at = Bytes.indexOf(window, from, count, '"');
+        while (at >= 2 && at <= count - CROWD_BYTES && window[at - 1] == '\\') {
+            for (int step = 0; step < CROWD_BYTES; step += Long.BYTES) {
+                long afterBackslash = Bytes.within(Bytes.word(window, at + step - 1), '\\', '\\');
+                long afterTwo = Bytes.within(Bytes.word(window, at + step - 2), '\\', '\\');
+                long ends = Bytes.within(Bytes.word(window, at + step), '"', '"') & (~afterBackslash | afterTwo);
+                if (ends != 0) {
+                    return at + step + Bytes.firstOf(ends);
+                }
+            }
+            at = Bytes.indexOf(window, at + CROWD_BYTES, count, '"');
+        }
+        return at;
     }
 
     private boolean isEscaped(byte[] window, int base, int quote) {
