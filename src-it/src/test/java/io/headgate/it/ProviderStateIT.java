@@ -127,4 +127,24 @@ class ProviderStateIT extends ScriptedScenario {
         assertThat(call(CHAT, HELLO, key).header("idempotent-replayed")).isEqualTo("true");
         assertThat(a.calls()).hasSize(1);
     }
+
+    @Test
+    void aCallKeptForItsRepeatIsClosedWhenTheRepeatLeavesToo() throws Exception {
+        serveA();
+        a.plays(ScriptedProvider.Call::hang);
+        String key = "Idempotency-Key: k2";
+        RawHttp first = connect().write(RawHttp.post(CHAT, HELLO, key));
+        until(() -> a.running() == 1);
+        RawHttp repeat = connect().write(RawHttp.post(CHAT, HELLO, key));
+        until(() -> gateway.metric("headgate_buffered_bytes") == 2 * HELLO.length());
+        assertRefused(call(CHAT, HELLO.replace("hi", "other"), key), 422, "idempotency_key_reused");
+        first.close();
+        until(() -> gateway.metric("headgate_client_connections") == 1);
+        assertThat(a.running()).isOne();
+
+        repeat.close();
+
+        until(() -> a.running() == 0 && inFlight() == 0);
+        assertThat(a.calls()).hasSize(1);
+    }
 }

@@ -88,6 +88,7 @@ public final class IdempotentCalls {
         private final Key key;
         private final String digest;
         private final Set<Runnable> waiters = new LinkedHashSet<>();
+        private @Nullable Runnable whenDeserted;
         private @Nullable Answer answer;
         private long bytes;
 
@@ -127,16 +128,27 @@ public final class IdempotentCalls {
             answer = null;
         }
 
-        /** Whether a repeat is waiting, so that the call is worth finishing even though its own client left. */
-        public boolean isAwaited() {
+        /**
+         * Whether a repeat is waiting, so that the call is worth finishing even though its own client left. If so,
+         * {@code deserted} runs once, on any thread, should every repeat leave too.
+         */
+        public boolean isAwaited(Runnable deserted) {
             synchronized (IdempotentCalls.this) {
+                whenDeserted = waiters.isEmpty() ? null : deserted;
                 return !waiters.isEmpty();
             }
         }
 
         private void forget(Runnable waiter) {
+            Runnable deserted = null;
             synchronized (IdempotentCalls.this) {
-                waiters.remove(waiter);
+                if (waiters.remove(waiter) && waiters.isEmpty()) {
+                    deserted = whenDeserted;
+                    whenDeserted = null;
+                }
+            }
+            if (deserted != null) {
+                deserted.run();
             }
         }
 
@@ -144,6 +156,7 @@ public final class IdempotentCalls {
             List<Runnable> toWake;
             synchronized (IdempotentCalls.this) {
                 running.remove(key);
+                whenDeserted = null;
                 if (served && answer != null) {
                     oldestFirst.put(key, new Kept(digest, answer, bytes, clock.getAsLong() + WINDOW_NANOS));
                 } else {

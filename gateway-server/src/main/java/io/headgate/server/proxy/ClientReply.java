@@ -110,9 +110,9 @@ final class ClientReply {
         recording = answer;
     }
 
-    /** Whether a repeat of this call waits for its answer. */
-    boolean isAwaited() {
-        return recording != null && recording.isAwaited();
+    /** Whether a repeat of this call waits for its answer. If so, {@code deserted} runs when none does any more. */
+    boolean isAwaited(Runnable deserted) {
+        return recording != null && recording.isAwaited(deserted);
     }
 
     /** Whether the status has been sent. */

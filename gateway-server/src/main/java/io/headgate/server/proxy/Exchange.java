@@ -235,7 +235,7 @@ final class Exchange {
     }
 
     void clientLeft() {
-        if (reply.isAwaited()) {
+        if (reply.isAwaited(() -> post(this::clientLeft))) {
             // The usual repeat is this same caller after its timeout, and it wants this call's answer.
             clientDrained();
         } else if (attempt != null && attempt.isAnswered()) {
