@@ -11,6 +11,8 @@ import io.netty.channel.socket.nio.NioDatagramChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.resolver.dns.DnsNameResolver;
 import io.netty.resolver.dns.DnsNameResolverBuilder;
+import io.netty.resolver.dns.DnsServerAddressStreamProvider;
+import io.netty.resolver.dns.DnsServerAddressStreamProviders;
 import io.netty.util.NetUtil;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.Future;
@@ -18,6 +20,7 @@ import io.netty.util.concurrent.Promise;
 import io.netty.util.concurrent.PromiseNotifier;
 import java.net.InetAddress;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,8 +31,17 @@ final class Resolver {
     /** Providers move their addresses, and a record's own time to live can be hours. */
     private static final int MAX_TTL_SECONDS = 60;
 
+    private final Supplier<DnsServerAddressStreamProvider> nameServers;
     private @Nullable EventLoopGroup thread;
     private @Nullable DnsNameResolver dns;
+
+    Resolver() {
+        this(DnsServerAddressStreamProviders::platformDefault);
+    }
+
+    Resolver(Supplier<DnsServerAddressStreamProvider> nameServers) {
+        this.nameServers = nameServers;
+    }
 
     /** The future's listeners run on {@code caller}. */
     Future<List<InetAddress>> resolve(String host, EventLoop caller) {
@@ -49,6 +61,7 @@ final class Resolver {
             thread = new MultiThreadIoEventLoopGroup(
                     1, new DefaultThreadFactory("headgate-dns", true), NioIoHandler.newFactory());
             dns = new DnsNameResolverBuilder(thread.next())
+                    .nameServerProvider(nameServers.get())
                     .datagramChannelType(NioDatagramChannel.class)
                     .socketChannelType(NioSocketChannel.class)
                     .ttl(1, MAX_TTL_SECONDS)
