@@ -14,7 +14,6 @@ import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
-import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpObjectAggregator;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.ssl.SslContext;
@@ -34,9 +33,6 @@ public final class AdminServer implements AutoCloseable {
     /** No route reads a body; this is only so that a client may send one. */
     private static final int MAX_BODY_BYTES = 16 << 10;
 
-    /** A browser sends along every cookie that other programs on localhost have set. */
-    private static final int MAX_HEADER_BYTES = 32 << 10;
-
     private final EventLoopGroup loop =
             new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("headgate-admin"), NioIoHandler.newFactory());
     private final ExecutorService blocking =
@@ -47,10 +43,7 @@ public final class AdminServer implements AutoCloseable {
             ListenerConfig listener, @Nullable SslContext tls, GatewayControl gateway, Monitoring monitoring) {
         Router router = new Router(monitoring.api(loop, blocking).routes(), new AdminAccess(gateway, listener));
         Connections connections = new Connections();
-        HttpDecoderConfig decoding = new HttpDecoderConfig()
-                .setMaxHeaderSize(MAX_HEADER_BYTES)
-                .setHeadersFactory(new FewHeaders())
-                .setTrailersFactory(new FewHeaders());
+
         ChannelFuture bound = new ServerBootstrap()
                 .group(loop)
                 .channel(NioServerSocketChannel.class)
@@ -62,7 +55,7 @@ public final class AdminServer implements AutoCloseable {
                         }
                         channel.pipeline()
                                 .addLast(
-                                        new HttpServerCodec(decoding),
+                                        new HttpServerCodec(HeaderLimits.decoderConfig()),
                                         new HttpObjectAggregator(MAX_BODY_BYTES, true),
                                         new AdminConnection(router, connections));
                     }

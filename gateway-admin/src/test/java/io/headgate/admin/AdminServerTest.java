@@ -118,7 +118,7 @@ class AdminServerTest {
 
     @Test
     void tooManyHeadersAreRefusedBeforeTheyEnd() throws IOException {
-        assertThat(admin.exchange("GET /healthz HTTP/1.1\r\n" + "a:b\r\n".repeat(2 * FewHeaders.MAX)))
+        assertThat(admin.exchange("GET /healthz HTTP/1.1\r\n" + "a:b\r\n".repeat(2 * HeaderLimits.MAX_COUNT)))
                 .contains(" 400 ", "too large");
     }
 

@@ -1,7 +1,5 @@
 package io.headgate.server.proxy;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import io.headgate.core.config.ClientConfig;
 import io.headgate.core.config.Durations;
 import io.headgate.server.request.Refusal;
@@ -79,7 +77,7 @@ final class CallerHeaders {
         long maxWait = Long.MAX_VALUE;
         String asked = headers.get(OwnHeaders.MAX_WAIT);
         if (asked != null) {
-            maxWait = nanosOf(asked);
+            maxWait = Durations.parseNanosOrSeconds(asked);
             if (maxWait < 0) {
                 throw RefusedException.badRequest(
                         "x-headgate-max-wait is " + Refusal.quote(asked) + "; write it like 500ms, 2s or 1m.");
@@ -87,18 +85,12 @@ final class CallerHeaders {
         }
         for (AsciiString name : TIMEOUTS) {
             String seconds = headers.get(name);
-            long timeout = seconds == null ? 0 : nanosOf(seconds);
+            long timeout = seconds == null ? 0 : Durations.parseNanosOrSeconds(seconds);
             if (timeout > 0) {
                 maxWait = Math.min(maxWait, (long) ((double) timeout * WAITABLE_PART_OF_TIMEOUT));
             }
         }
         return maxWait;
-    }
-
-    /** A bare number is seconds. Negative for anything that is no duration. */
-    private static long nanosOf(String text) {
-        long bare = Durations.parseNanos(text, SECONDS.toNanos(1));
-        return bare == Durations.INVALID ? Durations.parseNanos(text) : bare;
     }
 
     static @Nullable String idempotencyKey(HttpRequest request) throws RefusedException {

@@ -1,7 +1,7 @@
 package io.headgate.server.proxy;
 
+import io.headgate.admin.HeaderLimits;
 import io.headgate.server.request.Refusal;
-import io.headgate.server.wire.HeaderLimits;
 import io.headgate.server.wire.HeaderNames;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 final class RequestDecoder extends HttpRequestDecoder {
     static final int MAX_LINE_BYTES = 16 << 10;
 
-    private final HeaderLimits limits = new HeaderLimits();
     private final Runnable requestStarted;
 
     RequestDecoder(Runnable requestStarted) {
@@ -30,13 +29,11 @@ final class RequestDecoder extends HttpRequestDecoder {
     @Override
     protected HttpMessage createMessage(String[] initialLine) throws Exception {
         requestStarted.run();
-        limits.messageStarted();
         return super.createMessage(initialLine);
     }
 
     @Override
     protected AsciiString splitHeaderName(byte[] line, int start, int length) {
-        limits.headerStarted();
         return HeaderNames.of(line, start, length);
     }
 

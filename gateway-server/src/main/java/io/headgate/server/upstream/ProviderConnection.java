@@ -2,9 +2,9 @@ package io.headgate.server.upstream;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.headgate.admin.HeaderLimits;
 import io.headgate.core.provider.Failure;
 import io.headgate.server.wire.Deadline;
-import io.headgate.server.wire.HeaderLimits;
 import io.headgate.server.wire.HeaderNames;
 import io.headgate.server.wire.Transport;
 import io.netty.buffer.ByteBuf;
@@ -233,7 +233,6 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
     }
 
     private static final class Decoder extends HttpResponseDecoder {
-        private final HeaderLimits limits = new HeaderLimits();
         int unfinishedMessages;
 
         Decoder() {
@@ -243,13 +242,11 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
         @Override
         protected HttpMessage createMessage(String[] initialLine) {
             unfinishedMessages++;
-            limits.messageStarted();
             return super.createMessage(initialLine);
         }
 
         @Override
         protected AsciiString splitHeaderName(byte[] line, int start, int length) {
-            limits.headerStarted();
             return HeaderNames.of(line, start, length);
         }
 
