@@ -145,7 +145,8 @@ public final class Cluster implements AutoCloseable {
             return member.size();
         });
         if (state != before) {
-            LOG.warn("Cannot use Redis ({}); keeping to 1/{} of each limit until it is back", reason(cause), replicas);
+            String share = replicas > 1 ? "keeping to 1/" + replicas + " of each limit" : "using whole limits";
+            LOG.warn("Cannot use Redis ({}); {} until it is back", reason(cause), share);
         }
     }
 
