@@ -19,7 +19,7 @@ class BlockedLogIT {
     private static final String DROPPED = "headgate_usage_log_dropped_total";
 
     /** More than a pipe and the log's queue hold together. */
-    private static final int MOST_CALLS = 60_000;
+    private static final int MOST_CALLS = 200_000;
 
     @TempDir
     Path folder;
@@ -52,9 +52,11 @@ class BlockedLogIT {
                 RawHttp client = RawHttp.connect(gateway.port())) {
             // Refusals are logged too, and fill the queue sooner.
             String hundredCalls = "GET /nothing HTTP/1.1\r\nHost: localhost\r\n\r\n".repeat(100);
-            for (int calls = 0; calls < MOST_CALLS; calls++) {
-                client.write(calls % 100 == 0 ? hundredCalls : "");
-                assertThat(client.readResponse().status()).isEqualTo(404);
+            for (int calls = 0; calls < MOST_CALLS && gateway.metric(DROPPED) == 0; ) {
+                for (int end = calls + 10_000; calls < end; calls++) {
+                    client.write(calls % 100 == 0 ? hundredCalls : "");
+                    assertThat(client.readResponse().status()).isEqualTo(404);
+                }
             }
             assertThat(gateway.metric(DROPPED)).isPositive();
             assertThat(gateway.post(CHAT, HELLO).statusCode()).isEqualTo(200);
