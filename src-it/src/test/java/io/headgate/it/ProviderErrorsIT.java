@@ -131,6 +131,16 @@ class ProviderErrorsIT extends ScriptedScenario {
     }
 
     @Test
+    void theLastEmptyAccountGivesNoTimeToRetry() throws Exception {
+        serveA();
+        a.plays(call -> call.json(429, error("insufficient_quota", "insufficient_quota", "You exceeded your quota")));
+        Message reply = call(CHAT, HELLO);
+        assertThat(reply.status()).isEqualTo(429);
+        assertThat(reply.header("x-should-retry")).isEqualTo("false");
+        assertThat(reply.header("retry-after")).isNull();
+    }
+
+    @Test
     void aCallThatTheProviderSaysCanNeverFitIsRefusedForGood() throws Exception {
         serveA();
         a.plays(call -> call.json(

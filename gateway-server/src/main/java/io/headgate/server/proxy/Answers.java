@@ -87,8 +87,7 @@ final class Answers {
     private static void report(
             ProviderError error, @Nullable String reason, boolean spent, long retryAfterNanos, ClientReply reply) {
         Failure failure = error.failure();
-        boolean hopeless = spent
-                || failure.kind() == Failure.Kind.BAD_KEY
+        boolean waitingIsNoCure = failure.kind() == Failure.Kind.BAD_KEY
                 || failure.kind() == Failure.Kind.OUT_OF_QUOTA
                 || failure.kind() == Failure.Kind.NEVER_FITS;
         ProviderError.Response response = error.response();
@@ -99,10 +98,10 @@ final class Answers {
         ProviderError.Response relayed = relayable ? response : null;
         HttpHeaders headers = relayed == null ? ErrorShapes.jsonHeaders() : relayed.headers();
         long hintNanos = Math.max(retryAfterNanos, failure.retryAfterNanos());
-        if (hintNanos >= 0 && reason != null && !headers.contains(HttpHeaderNames.RETRY_AFTER)) {
+        if (hintNanos >= 0 && !waitingIsNoCure && reason != null && !headers.contains(HttpHeaderNames.RETRY_AFTER)) {
             ErrorShapes.setRetryAfter(headers, hintNanos);
         }
-        if (hopeless) {
+        if (spent || waitingIsNoCure) {
             headers.set(OwnHeaders.SHOULD_RETRY, "false");
         }
         if (relayed == null) {
