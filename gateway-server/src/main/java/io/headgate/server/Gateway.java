@@ -83,7 +83,7 @@ public final class Gateway implements GatewayControl, AutoCloseable {
         if (cluster != null) {
             cluster.start();
         }
-        observers = new Observers(this, config, savedState::changed);
+        observers = new Observers(this, config, savedState::attemptEnded);
         reloader = source == null ? null : new ConfigReloader(source, config, this::apply);
         proxy = new ProxyServer(
                 loops,

@@ -9,6 +9,7 @@ import io.headgate.server.observe.Tracing;
 import io.headgate.server.observe.UsageLog;
 import io.headgate.server.proxy.CallObserver;
 import java.net.URI;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Hands each finished call to the metrics, the usage log and the tracer. Thread-safe. */
@@ -16,9 +17,9 @@ final class Observers implements CallObserver, AutoCloseable {
     private final Monitoring monitoring;
     private final UsageLog usageLog;
     private final @Nullable Tracing tracing;
-    private final Runnable onAttempt;
+    private final Consumer<AttemptRecord> onAttempt;
 
-    Observers(GatewayControl gateway, GatewayConfig config, Runnable onAttempt) {
+    Observers(GatewayControl gateway, GatewayConfig config, Consumer<AttemptRecord> onAttempt) {
         this.onAttempt = onAttempt;
         monitoring = new Monitoring(gateway);
         usageLog = UsageLog.open(gateway::config, config.proxy().listener().port());
@@ -37,7 +38,7 @@ final class Observers implements CallObserver, AutoCloseable {
     @Override
     public void attemptEnded(AttemptRecord attempt) {
         monitoring.attemptEnded(attempt);
-        onAttempt.run();
+        onAttempt.accept(attempt);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.headgate.server;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.headgate.core.call.AttemptRecord;
 import io.headgate.core.config.GatewayConfig;
 import io.headgate.server.admission.LockedScheduler;
 import io.headgate.server.memory.OwnerJournal;
@@ -27,6 +28,11 @@ import org.slf4j.LoggerFactory;
 final class SavedState implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SavedState.class);
     private static final long SAVE_DELAY_MILLIS = 500;
+
+    /** While calls flow and none waits or fails, old levels do no harm, and saving would only delay the calls. */
+    private static final int SAVES_SKIPPED_IN_CALM = 9;
+
+    private static final long CALM_WAIT_NANOS = MILLISECONDS.toNanos(50);
     private static final long CLOSE_WAIT_SECONDS = 3;
 
     private final ScheduledExecutorService writer =
@@ -37,6 +43,11 @@ final class SavedState implements AutoCloseable {
     private final Path folder;
     private final StateFile learned;
     private final OwnerJournal journal;
+    private final AtomicBoolean urgent = new AtomicBoolean(true);
+    private final AtomicBoolean flowing = new AtomicBoolean();
+
+    /** The writer owns it. */
+    private int skipped;
 
     SavedState(GatewayConfig config, LockedScheduler admission, @Nullable SharedOwners shared) {
         this.admission = admission;
@@ -57,15 +68,39 @@ final class SavedState implements AutoCloseable {
         return failures.get();
     }
 
-    /** The scheduler may know something new. An idle gateway writes nothing. */
+    void attemptEnded(AttemptRecord attempt) {
+        if (attempt.failure() != null || attempt.startNanos() > CALM_WAIT_NANOS) {
+            changed();
+        } else if (!flowing.get()) {
+            flowing.set(true);
+            scheduleSave();
+        }
+    }
+
+    /** The scheduler may know something that matters at once. An idle gateway writes nothing. */
     void changed() {
+        urgent.set(true);
+        scheduleSave();
+    }
+
+    private void scheduleSave() {
         if (!saveScheduled.get() && saveScheduled.compareAndSet(false, true) && !writer.isShutdown()) {
-            writer.schedule(this::save, SAVE_DELAY_MILLIS, MILLISECONDS);
+            writer.schedule(this::saveUnlessCalm, SAVE_DELAY_MILLIS, MILLISECONDS);
+        }
+    }
+
+    private void saveUnlessCalm() {
+        saveScheduled.set(false);
+        boolean callsFlowed = flowing.getAndSet(false);
+        if (!urgent.getAndSet(false) && callsFlowed && skipped++ < SAVES_SKIPPED_IN_CALM) {
+            scheduleSave();
+        } else {
+            save();
         }
     }
 
     private void save() {
-        saveScheduled.set(false);
+        skipped = 0;
         try {
             learned.save(admission.call((scheduler, now, out) -> scheduler.learned(now)));
         } catch (IOException e) {
