@@ -21,6 +21,9 @@ final class ChannelPicker {
     /** A slow start says nothing about the preferred tier's capacity, so it is waited out. */
     private static final long COLD_SPILL_NANOS = Seconds.toNanos(1);
 
+    /** A first-class call that will be late anyway lets smaller ones of its class pass until it has waited this long. */
+    private static final long YIELD_NANOS = Seconds.toNanos(2);
+
     private final RandomGenerator random;
     private final Hold hold = new Hold();
     private final Hold soonest = new Hold();
@@ -121,8 +124,8 @@ final class ChannelPicker {
         hold.clear(now);
         hold.extend(channel.circuit.readyAt(now), WaitCause.NO_CHANNEL);
         usable |= !hold.isHeld() || channel.circuit.state(now) != Circuit.State.PARKED;
-        if (!hold.isHeld() && !channel.slots.hasRoom(rank, now)) {
-            hold.extend(Hold.UNKNOWN, WaitCause.CONCURRENCY);
+        if (!hold.isHeld()) {
+            hold.extend(channel.slots.readyAt(rank, now), WaitCause.CONCURRENCY);
         }
         if (hold.isHeld()) {
             channel.claim.watch(round);
@@ -160,9 +163,12 @@ final class ChannelPicker {
      * After a pick that found nothing: keeps the pool where the call will fit soonest for it, so that smaller calls
      * cannot starve it, and returns that hold. It is not {@linkplain Hold#isHeld held} when others have claimed all.
      */
-    Hold claimSoonest(int rank, long now) {
+    Hold claimSoonest(Admission call, int rank, long now) {
         if (soonest.pool != null && !soonest.leavesGap) {
-            soonest.pool.claim.stake(round, rank);
+            long waited = call.waitedNanos(now);
+            soonest.leavesGap =
+                    call.rank == 0 && waited < YIELD_NANOS && soonest.untilNanos - now > Hold.PROMPT_NANOS - waited;
+            soonest.pool.claim.stake(round, soonest.leavesGap ? rank + 1 : rank);
         }
         if (soonestChannel != null && (soonest.pool != null || soonest.cause == WaitCause.CONCURRENCY)) {
             soonestChannel.heldBy(soonest.limit, now);

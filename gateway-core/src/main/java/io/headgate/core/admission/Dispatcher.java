@@ -23,7 +23,7 @@ final class Dispatcher {
     private static final int LOOKAHEAD = 4;
 
     /** This many are tried for one that fits in what is left of a window. */
-    private static final int GAP_LOOKAHEAD = 8;
+    private static final int GAP_LOOKAHEAD = 16;
 
     /** Bounds the time that one event holds the lock; the timer fires at once for the rest. */
     private static final int MAX_GRANTS_PER_ROUND = 256;
@@ -244,7 +244,7 @@ final class Dispatcher {
                 stranded.add(call);
                 turns.offer(lane);
             } else {
-                Hold hold = picker.claimSoonest(rank, now);
+                Hold hold = picker.claimSoonest(call, rank, now);
                 wakeNanos = Math.min(wakeNanos, hold.untilNanos);
                 lane.cause = lane.passedOver == 0 && hold.isHeld() ? hold.cause : lane.cause;
                 int reach = hold.leavesGap ? GAP_LOOKAHEAD : Math.min(LOOKAHEAD, lane.route.targets.size());
@@ -267,10 +267,8 @@ final class Dispatcher {
             withdraw(call, now);
         }
         ProviderChannel channel = target.channel();
-        int alongside = channel.slots.fleetInFlight();
+        Ticket ticket = new Ticket(call, target, now, channel.circuit.send(now), TokenGate.reserve(target, call, now));
         channel.slots.acquire(call.rank, now);
-        Ticket ticket = new Ticket(
-                call, target, now, channel.circuit.send(now), alongside, TokenGate.reserve(target, call, now));
         if (call.attempts++ == 0) {
             retryBudget.recordFirstAttempt(now);
         }
@@ -292,7 +290,7 @@ final class Dispatcher {
     void release(Ticket ticket, long now) {
         ticket.finished = true;
         openTickets--;
-        ticket.target.channel().slots.release();
+        ticket.target.channel().slots.release(ticket.rank);
         ticket.admission.client.attemptEnded();
         ticket.admission.resume(now);
         changed(ticket.target, now);

@@ -51,7 +51,7 @@ final class Feedback {
             usage = completed.usage();
             ticket.admission.history.record(ticket.admission.spec().size(), usage);
             ticket.target.channel().slots.completed(ticket, now);
-            ticket.target.channel().circuit.succeeded(ticket.grantedNanos, now);
+            ticket.target.channel().circuit.succeeded(ticket.number, ticket.grantedNanos, now);
         } else if (outcome instanceof Outcome.Failed failed) {
             failed(ticket, failed.failure(), false, now);
         } else if (outcome instanceof Outcome.Broken broken) {
@@ -90,7 +90,7 @@ final class Feedback {
             case BAD_KEY -> circuit.park("the provider refused its key", ticket.probe, now);
             case NEVER_FITS, CALLER_FAULT -> abandoned(ticket);
             case OVERLOADED, SERVER_ERROR, TIMEOUT, CONNECTION_LOST, UNREACHABLE -> {
-                circuit.failed(ticket.probe, ticket.grantedNanos, now);
+                circuit.failed(ticket.number, ticket.admission.attempts, ticket.probe, ticket.grantedNanos, now);
                 pause(ticket, failure.retryAfterNanos(), now);
             }
         }
@@ -112,7 +112,7 @@ final class Feedback {
         Debit refused = ticket.debits[0];
         long rest = 0;
         if (failure.kind() == Failure.Kind.RAMP_LIMITED) {
-            model.slowStart.restart();
+            model.slowStart.restart(0);
             rest = REST_NANOS;
         } else if (!model.pool.explainThrottle(refused, now)) {
             rest = inferLimit(ticket, model, failure, now);
@@ -141,7 +141,8 @@ final class Feedback {
         // With few calls running, a rate limit often refuses at the same count by chance.
         boolean atRate = configured != null && configured.pool.isAtConfiguredRate(now);
         boolean crowded = (!atRate || slots.learned.limit() != HiddenCap.NONE)
-                && slots.learned.explainThrottle(ticket, slots.fleetInFlight(), failure, now);
+                && slots.explainThrottle(
+                        ticket, failure, model.pool.couldBeSliced(ticket.debits[0], failure, now), now);
         inferLimit(ticket.target.account(), model, ticket.debits[0], failure, crowded, now);
         if (model.fleet != null) {
             model.fleet.throttled(failure.meter(), crowded);
@@ -161,7 +162,7 @@ final class Feedback {
         if (guarded || crowded) {
             model.slowStart.end();
         } else {
-            model.slowStart.restart();
+            model.slowStart.restart(model.pool.inFlight());
         }
     }
 

@@ -11,12 +11,20 @@ final class HiddenCap {
     static final int NONE = Integer.MAX_VALUE;
 
     /** How long a new cap stands before one more slot is tried. Each refusal at the same count lengthens it. */
-    private static final long FIRST_PATIENCE_NANOS = Seconds.toNanos(0.5);
+    private static final long FIRST_PATIENCE_NANOS = Seconds.toNanos(1);
+
+    private static final double PATIENCE_GROWTH = 8;
 
     private static final long MAX_PATIENCE_NANOS = Seconds.toNanos(60);
 
     /** A refusal that pauses the whole pool makes a try dearer, so the cap stands this many times the pause. */
-    private static final double PATIENCE_PER_PAUSE = 10;
+    private static final double PATIENCE_PER_PAUSE = 40;
+
+    /** A cap that has been confirmed only once may be chance, so it is tried this much sooner if it does harm. */
+    private static final int URGENCY = 10;
+
+    /** The share of the way to the present count that the peak falls with each 429 well below it. */
+    private static final double PEAK_DECAY = 0.25;
 
     private int limit = NONE;
 
@@ -29,7 +37,7 @@ final class HiddenCap {
     /** How many runs of 429s since the first have come at that count. */
     private int confirmations;
 
-    /** The most calls that were running at once since the first, with none refused. */
+    /** The most calls that have run at once, not counting from the grant of any that was then refused. */
     private int peak;
 
     /** How far off the count of running calls may be because other replicas' calls are heard of late. */
@@ -38,7 +46,7 @@ final class HiddenCap {
     private long throttledNanos = -1;
     private long pauseNanos;
     private long stepNanos;
-    private long raiseAtNanos;
+    private long steppedNanos;
 
     int limit() {
         return limit;
@@ -48,21 +56,32 @@ final class HiddenCap {
         countError = Math.sqrt(calls);
     }
 
-    /** A call completed; {@code crowded} is whether the limit was holding others back. */
-    void completed(Ticket ticket, boolean crowded, long now) {
-        // After a refusal, some of the calls that it was granted beside turn out not to have been running.
-        if (throttledNanos < ticket.grantedNanos) {
-            peak = Math.max(peak, ticket.alongside + 1);
-        }
-        if (limit != NONE && crowded && now >= raiseAtNanos) {
+    int peak() {
+        return peak;
+    }
+
+    void running(int calls) {
+        peak = Math.max(peak, calls);
+    }
+
+    /** A call completed while the limit held others back; {@code urgent} if it leaves little beside the first class. */
+    void tryMore(boolean urgent, long now) {
+        long patience = urgent && confirmations <= 1 ? stepNanos / URGENCY : stepNanos;
+        if (now - steppedNanos >= patience) {
             limit++;
-            stepNanos /= 2;
-            raiseAtNanos = now + stepNanos;
+            stepNanos = patience / 2;
+            steppedNanos = now;
         }
     }
 
-    /** Takes in a 429 that no budget accounts for, and says whether the cap does. */
-    boolean explainThrottle(Ticket ticket, int inFlight, Failure failure, long now) {
+    /**
+     * Takes in a 429 that no budget accounts for, and says whether the cap does.
+     *
+     * @param onWire how many of the calls in flight are probably on their way, and not at the provider
+     * @param doubtful whether another limit may account for it too, so that a cap should be tried again soon
+     */
+    boolean explainThrottle(Ticket ticket, int inFlight, double onWire, Failure failure, boolean doubtful, long now) {
+        peak = Math.min(peak, ticket.peakBefore);
         if (ticket.grantedNanos < throttledNanos) {
             // Once the last refusal of a burst is in, what is left is what the provider took.
             if (limit == NONE) {
@@ -71,26 +90,30 @@ final class HiddenCap {
             return limit != NONE;
         }
         throttledNanos = now;
-        pauseNanos = failure.retryAfterNanos();
-        if (isAtSuspect(Math.min(ticket.alongside, inFlight), Math.max(ticket.alongside, inFlight))
-                && !isTimed(failure)) {
+        pauseNanos = doubtful ? 0 : failure.retryAfterNanos();
+        int most = Math.max(ticket.alongside, inFlight);
+        if (isAtSuspect(Math.min(ticket.alongside, inFlight), most, onWire) && !isTimed(failure)) {
             if (limit > safe) {
                 confirmations++;
             }
-            safe = Math.max(1, Math.min(Math.min(safe, limit - 1), Math.max(ticket.alongside, inFlight)));
+            // Some of a run of tries may have stood before one was refused.
+            int stood = limit == NONE ? safe : Math.max(safe, peak);
+            safe = limit == safe + 1 ? safe : Math.max(1, Math.min(Math.min(stood, limit - 1), most));
             enforce(now);
             return true;
         }
         confirmations = Math.max(0, confirmations - 2);
+        // The cap may have been lowered.
+        peak -= (int) (PEAK_DECAY * Math.max(0, peak - inFlight));
         if (confirmations == 0) {
-            suspect(Math.max(ticket.alongside, inFlight));
+            suspect(most);
         }
         return limit != NONE;
     }
 
     /** Our count runs ahead of the provider's by the calls and replies on the wire. */
-    private boolean isAtSuspect(int least, int most) {
-        double tolerance = 1 + suspect * 0.04 + countError;
+    private boolean isAtSuspect(int least, int most, double onWire) {
+        double tolerance = 1 + suspect * 0.04 + countError + onWire;
         return most > 0
                 && suspect > 0
                 && most >= Math.max(suspect, peak - 1) - tolerance
@@ -114,13 +137,13 @@ final class HiddenCap {
         limit = NONE;
         suspect = running;
         safe = running;
-        peak = 0;
     }
 
     private void enforce(long now) {
         limit = safe;
         double first = Math.max((double) FIRST_PATIENCE_NANOS, PATIENCE_PER_PAUSE * pauseNanos);
-        stepNanos = (long) Math.min((double) MAX_PATIENCE_NANOS, first * StrictMath.pow(4, confirmations - 1));
-        raiseAtNanos = now + stepNanos;
+        stepNanos = (long)
+                Math.min((double) MAX_PATIENCE_NANOS, first * StrictMath.pow(PATIENCE_GROWTH, confirmations - 1));
+        steppedNanos = now;
     }
 }

@@ -1,6 +1,7 @@
 package io.headgate.core.admission;
 
 import io.headgate.core.budget.Budget;
+import io.headgate.core.budget.Seconds;
 import io.headgate.core.call.WaitCause;
 import org.jspecify.annotations.Nullable;
 
@@ -8,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 final class Hold {
     /** The wait ends on an event, such as a call's finishing, and not at a known time. */
     static final long UNKNOWN = Long.MAX_VALUE;
+
+    /** A call that waits no longer than this is on time. */
+    static final long PROMPT_NANOS = Seconds.toNanos(0.5);
 
     long untilNanos;
     WaitCause cause = WaitCause.NONE;
@@ -19,7 +23,7 @@ final class Hold {
     @Nullable
     SharedPool pool;
 
-    /** Whether smaller calls may use the pool meanwhile, at no cost to this one. */
+    /** Whether smaller calls may use the pool meanwhile. */
     boolean leavesGap;
 
     void clear(long now) {

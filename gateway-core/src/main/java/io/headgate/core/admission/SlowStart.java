@@ -29,8 +29,8 @@ final class SlowStart {
 
     private static final double BACKLOG_SECONDS = 2;
 
-    private final Ramp topClass = new Ramp(2);
-    private final Ramp lowerClasses = new Ramp(1);
+    private final Ramp topClass = new Ramp();
+    private final Ramp lowerClasses = new Ramp();
     private boolean answered;
     private boolean refused;
 
@@ -43,8 +43,8 @@ final class SlowStart {
     private long yieldUntilNanos;
 
     SlowStart() {
-        topClass.start(DOUBLING_SECONDS);
-        lowerClasses.start(UNANSWERED_DOUBLING_SECONDS);
+        topClass.start(2, DOUBLING_SECONDS);
+        lowerClasses.start(1, UNANSWERED_DOUBLING_SECONDS);
     }
 
     long readyAt(int rank, long waitedNanos, long now) {
@@ -98,11 +98,14 @@ final class SlowStart {
         lowerClasses.end();
     }
 
-    /** From here on an accepted call earns nothing, since the provider has shown that it has a limit. */
-    void restart() {
+    /**
+     * From here on an accepted call earns nothing, since the provider has shown that it has a limit. It took the
+     * {@code running} calls, so the first class, which has waited out a pause, starts with half as many.
+     */
+    void restart(int running) {
         refused = true;
-        topClass.start(DOUBLING_SECONDS * 0.6);
-        lowerClasses.start(DOUBLING_SECONDS * 1.2);
+        topClass.start(Math.max(2, running / 2), DOUBLING_SECONDS * 0.6);
+        lowerClasses.start(1, DOUBLING_SECONDS * 1.2);
     }
 
     private Ramp ramp(int rank) {

@@ -7,22 +7,37 @@ public final class Ticket {
     final Admission admission;
     final Target target;
     final long grantedNanos;
+
+    /** The call's rank at the grant; a reload may change it. */
+    final int rank;
+
+    /** Its place among the calls that were sent to the channel. */
+    final long number;
+
     final boolean probe;
 
     /** The other calls that were running on the channel when this one was granted. */
     final int alongside;
+
+    /** The most calls that the channel had run at once before this one. */
+    final int peakBefore;
 
     /** One for each of the target's pools, in their order. */
     final Debit[] debits;
 
     boolean finished;
 
-    Ticket(Admission admission, Target target, long grantedNanos, boolean probe, int alongside, Debit[] debits) {
+    /** Made after the circuit has numbered the call, and before the call takes its slot. */
+    Ticket(Admission admission, Target target, long grantedNanos, long number, Debit[] debits) {
+        ProviderChannel channel = target.channel();
         this.admission = admission;
+        this.rank = admission.rank;
         this.target = target;
         this.grantedNanos = grantedNanos;
-        this.probe = probe;
-        this.alongside = alongside;
+        this.number = number;
+        this.probe = channel.circuit.isProbing();
+        this.alongside = channel.slots.fleetInFlight();
+        this.peakBefore = channel.slots.learned.peak();
         this.debits = debits;
     }
 }

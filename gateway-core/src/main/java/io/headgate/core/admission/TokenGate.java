@@ -5,6 +5,7 @@ import io.headgate.core.budget.Debit;
 import io.headgate.core.budget.Demand;
 import io.headgate.core.budget.Estimate;
 import io.headgate.core.budget.Pool;
+import io.headgate.core.budget.Seconds;
 import io.headgate.core.call.Usage;
 import io.headgate.core.call.WaitCause;
 import io.headgate.core.provider.Meter;
@@ -17,14 +18,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class TokenGate {
     /** The floor is never more than this much refill, or the two large calls, since it is quota left unused. */
-    private static final double MAX_FLOOR_SECONDS = 1.6;
+    private static final double MAX_FLOOR_SECONDS = 2.2;
 
     private static final double MIN_FLOOR_SECONDS = 0.9;
 
-    /** A new pool's load and charge rule are rough guesses, so its floor starts larger; lower classes get it later. */
-    private static final double FIRST_EXTRA_FLOOR = 1.5;
+    /** Higher classes may not have reached a pool this new, and would find it drained when they do. */
+    private static final double NEW_POOL_SECONDS = 5;
 
-    private static final double SETTLING_SECONDS = 30;
+    /** Higher calls move between pools, so a window keeps this share of its rate for them however few came to it. */
+    private static final double LEAST_WINDOW_LOAD = 0.4;
+
+    /** The demand for the rest of a window is a forecast from a few seconds. */
+    private static final double WINDOW_FORECAST_MARGIN = 1.2;
 
     private TokenGate() {}
 
@@ -67,24 +72,36 @@ final class TokenGate {
         return overcommitted ? Hold.UNKNOWN : budget.readyAt(call, owed + floor, now);
     }
 
+    private static double floor(Budget budget, Demand.Above above, double ageSeconds, long now) {
+        if (!above.present() && ageSeconds >= NEW_POOL_SECONDS) {
+            return 0;
+        }
+        double secondsToTurn = budget.secondsWithoutRefill(now);
+        return secondsToTurn > 0 ? windowFloor(budget, above, secondsToTurn) : bucketFloor(budget, above, ageSeconds);
+    }
+
     /**
      * The higher classes form a queue on the refill. Its backlog rarely exceeds a few of their large calls, times
      * load / (1 - load).
      */
-    private static double floor(Budget budget, Demand.Above above, double ageSeconds, long now) {
-        if (!above.present()) {
-            return 0;
-        }
+    private static double bucketFloor(Budget budget, Demand.Above above, double ageSeconds) {
         double refill = budget.perSecond();
-        double demand = above.perSecond(budget.meter());
         double largeCall = above.largeCall(budget.meter());
-        double load = Math.min(0.9, demand / refill);
+        double load = Math.min(0.9, above.perSecond(budget.meter()) / refill);
         double backlog = largeCall * (1 + 2 * load / (1 - load));
         double most = Math.max(MAX_FLOOR_SECONDS * refill, Math.min(2 * largeCall, budget.capacity() / 10));
         double floor = Math.min(most, Math.max(MIN_FLOOR_SECONDS * refill, backlog));
-        double youth = 1 + FIRST_EXTRA_FLOOR * Math.max(0, 1 - ageSeconds / SETTLING_SECONDS);
-        return Math.min(floor * youth * budget.floorScale(), budget.capacity() / 2)
-                + demand * budget.secondsWithoutRefill(now);
+        return Math.min(floor * budget.floorScale(ageSeconds), budget.capacity() / 2);
+    }
+
+    /**
+     * What the higher classes will want before the window turns, and two standard deviations. It ends at nothing, since
+     * what is left is lost, and a call that comes just before the turn is served promptly after it.
+     */
+    private static double windowFloor(Budget budget, Demand.Above above, double secondsToTurn) {
+        double perSecond = Math.max(above.perSecond(budget.meter()), LEAST_WINDOW_LOAD * budget.perSecond());
+        double expected = perSecond * Math.max(0, secondsToTurn - Seconds.of(Hold.PROMPT_NANOS));
+        return WINDOW_FORECAST_MARGIN * expected + 2 * Math.sqrt(above.largeCall(budget.meter()) * expected);
     }
 
     static boolean applies(Budget budget, Estimate call) {

@@ -46,9 +46,11 @@ public interface Budget {
         return 0;
     }
 
-    /** By how much to scale the floor, which is larger where the level is a guess. */
-    default double floorScale() {
-        return 1;
+    /** A new pool's load and charge rule are rough guesses, so its floor starts larger; lower classes get it later. */
+    default double floorScale(double poolAgeSeconds) {
+        double firstExtra = 1.5;
+        double settlingSeconds = 30;
+        return 1 + firstExtra * Math.max(0, 1 - poolAgeSeconds / settlingSeconds);
     }
 
     /** Records a charge, or with negative amounts a refund. */

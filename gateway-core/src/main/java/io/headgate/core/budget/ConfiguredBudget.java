@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * starts full, and the first 429 empties it. Until then, lower classes keep to a {@link ProvenLevel}.
  */
 final class ConfiguredBudget extends LocalBudget {
+    private static final double DEBT_SECONDS = 0.4;
+
     /** The profile says that output is free, and no header vouches for that. */
     private final boolean unproven;
 
@@ -25,6 +27,14 @@ final class ConfiguredBudget extends LocalBudget {
                 new Bucket(perMinute, perMinute / 60, now));
         this.unproven = meter == Meter.TOKENS && rule.output() == ChargeRule.Output.FREE;
         this.proven = new ProvenLevel(perMinute, perMinute / 60, now);
+    }
+
+    /**
+     * The provider's own count is empty. If ours had been emptied before, we count too little, and a short debt keeps
+     * the next calls from being refused as well.
+     */
+    void refused(long now) {
+        lowerTo(proven == null ? -DEBT_SECONDS * perSecond() : 0, now);
     }
 
     void lowerTo(double level, long now) {

@@ -29,7 +29,7 @@ public final class Debit {
     }
 
     Tally totalBeforeSend() {
-        return totalAtSend.plus(estimate.atSend().negated());
+        return totalAtSend.minus(estimate.atSend());
     }
 
     /** The call left later than it was granted. */

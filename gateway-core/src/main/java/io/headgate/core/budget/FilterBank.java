@@ -17,6 +17,9 @@ final class FilterBank {
     /** Standard deviations of the level that are held back. */
     private static final double CAUTION = 3;
 
+    /** A bucket keeps what is held back, but a short window loses it at every turn. */
+    private static final double SHORT_WINDOW_CAUTION = 0.7;
+
     /** With this many times as much to spare as has moved since the last sample, doubt need not be worked out. */
     private static final double FAR_FROM_EMPTY = 8;
 
@@ -134,13 +137,14 @@ final class FilterBank {
 
     /** By how much the level, less a margin for doubt of at most {@code mostHeldBack}, is under {@code needed}. */
     double shortfall(Estimate call, double needed, double mostHeldBack, long now) {
+        double caution = refill.isShortWindow() ? SHORT_WINDOW_CAUTION : CAUTION;
         double shortfall = 0;
         for (int i = 0; i < plausible.size(); i++) {
             LevelFilter filter = plausible.get(i);
             double spare = filter.level(ledger.total(), refill.perSecond(), now) - needed;
             if (spare < mostHeldBack && spare < FAR_FROM_EMPTY * (moved(filter, now) + needed + call.cap())) {
                 double doubt = filter.doubt(ledger.total().plus(call.atSend()), now);
-                shortfall = Math.max(shortfall, Math.min(mostHeldBack, CAUTION * doubt) - spare);
+                shortfall = Math.max(shortfall, Math.min(mostHeldBack, caution * doubt) - spare);
             }
         }
         return shortfall;

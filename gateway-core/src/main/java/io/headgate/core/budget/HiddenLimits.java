@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The limits that one pool shows only by refusing calls: a known limit enforced in slices of a second, or a rate that
@@ -18,7 +17,10 @@ final class HiddenLimits {
     private static final double RESTORED_SPAN_SECONDS = 10;
 
     /** The same for one that a configured limit bears out. */
-    private static final double TRUSTED_SPAN_SECONDS = 20;
+    private static final double TRUSTED_SPAN_SECONDS = 30;
+
+    /** The least for one whose 429s each pause the pool for a second, since a try at more is then dear. */
+    private static final double PAUSED_SPAN_SECONDS = 8;
 
     /** A rate above this part of a configured limit is that limit, charged by another rule or shared with others. */
     private static final double NEAR = 0.4;
@@ -63,11 +65,11 @@ final class HiddenLimits {
         // Calls that were on their way when a 429 arrived are refused for the same reason.
         if (refused.sentNanos >= throttledNanos) {
             throttledNanos = now;
-            sliced = blameSlice(refused, failure.retryAfterNanos(), reported, now);
+            sliced = !crowded && blameSlice(refused, failure.retryAfterNanos(), reported, now);
             gauges.values().forEach(gauge -> gauge.beginEpisode(now));
             withCaps.beginEpisode(now);
         }
-        boolean known = measure(failure.meter(), configured, now);
+        boolean known = measure(failure, configured, now);
         RateGauge.Span capped = withCaps.throttled(ledger.total(), now);
         if (known || sliced || crowded) {
             rates.clear();
@@ -90,29 +92,36 @@ final class HiddenLimits {
         }
     }
 
-    /** Whether the last second's calls were more than a second's worth of a reported limit. If so, they are spaced. */
+    /** Whether a slice of some reported limit accounts for the refusal. If so, calls now keep to it. */
     private boolean blameSlice(Debit refused, long retryAfterNanos, List<ReportedBudget> reported, long now) {
         boolean blamed = false;
         for (ReportedBudget budget : reported) {
-            double sent = budget.charge(ledger.total())
-                    - budget.charge(ledger.totalASecondAgo(now))
-                    + budget.charge(refused.estimate.atSend());
-            // A known slice is refused at its very edge, where our count may be a little short.
-            double suspicious = slices.containsKey(budget.meter()) && SecondWindow.canEndIn(retryAfterNanos) ? 0.5 : 1;
-            if (budget.isPerMinute() && sent > suspicious * budget.limitPerSecond()) {
-                Slice slice =
-                        slices.putIfAbsent(budget.meter(), new Slice(budget, rule, refused, retryAfterNanos, now));
-                blamed |= slice == null || slice.throttled(refused, retryAfterNanos, now);
+            Slice slice = sliceOf(budget, now);
+            if (slice.couldRefuse(refused, retryAfterNanos, now)) {
+                slices.put(budget.meter(), slice);
+                blamed |= slice.throttled(refused, retryAfterNanos, now);
             }
         }
         return blamed;
+    }
+
+    boolean couldBeSliced(Debit refused, long retryAfterNanos, List<ReportedBudget> reported, long now) {
+        return reported.stream().anyMatch(budget -> sliceOf(budget, now).couldRefuse(refused, retryAfterNanos, now));
+    }
+
+    /** The one in force, or else a new one. */
+    private Slice sliceOf(ReportedBudget budget, long now) {
+        Slice known = slices.get(budget.meter());
+        return known != null && budget.isPerMinute() ? known : new Slice(budget, rule, ledger, now);
     }
 
     /**
      * Limits both requests and tokens to what was measured, unless the provider or a configured limit points to
      * one; the wrong one is soon outgrown. Returns whether a configured limit has that rate already.
      */
-    private boolean measure(@Nullable Meter named, List<Budget> configured, long now) {
+    private boolean measure(Failure failure, List<Budget> configured, long now) {
+        Meter named = failure.meter();
+        double leastSpanSeconds = PAUSED_SPAN_SECONDS * Math.min(1, Seconds.of(failure.retryAfterNanos()));
         rates.clear();
         boolean known = false;
         List<Meter> nearConfigured = new ArrayList<>(2);
@@ -126,7 +135,8 @@ final class HiddenLimits {
                 }
                 known |= configured.stream()
                         .anyMatch(limit -> limit.meter() == meter && span.agreesWith(limit.perSecond()));
-                rates.put(meter, new InferredBudget(meter, gauge.weights(), span.perSecond(), span.seconds(), now));
+                double seconds = Math.max(span.seconds(), leastSpanSeconds);
+                rates.put(meter, new InferredBudget(meter, gauge.weights(), span.perSecond(), seconds, now));
             }
         }
         if (!nearConfigured.isEmpty()) {

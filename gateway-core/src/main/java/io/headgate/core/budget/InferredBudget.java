@@ -9,12 +9,11 @@ import io.headgate.core.status.BudgetStatus;
  */
 final class InferredBudget extends LocalBudget {
     private static final double BURST_SECONDS = 6;
-    private static final double FLOOR_SCALE = 1.5;
 
     /** The rate doubles in this many times the span that it was measured over. */
     private static final double DOUBLING_SPANS = 3;
 
-    private static final double MAX_DOUBLING_SECONDS = 60;
+    private static final double MAX_DOUBLING_SECONDS = 90;
 
     /** A rate this many times the measured one, with no 429, is no limit. */
     private static final double OUTGROWN = 16;
@@ -57,9 +56,12 @@ final class InferredBudget extends LocalBudget {
         return super.readyAt(call, keep, now);
     }
 
-    /** The floor is sized from the refill, and would swallow the growth if it grew along. */
+    /**
+     * The floor is sized from the refill, and would swallow the growth if it grew along. It is no larger in a new pool:
+     * the provider's bucket may be shallow, and what overflows it is missing from the next measurement.
+     */
     @Override
-    public double floorScale() {
-        return FLOOR_SCALE * measuredPerSecond / perSecond();
+    public double floorScale(double poolAgeSeconds) {
+        return measuredPerSecond / perSecond();
     }
 }

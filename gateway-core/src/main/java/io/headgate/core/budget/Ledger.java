@@ -1,6 +1,7 @@
 package io.headgate.core.budget;
 
 import java.util.ArrayDeque;
+import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,12 +10,22 @@ import org.jspecify.annotations.Nullable;
  */
 final class Ledger {
 
-    private static final long MARK_NANOS = Seconds.toNanos(0.25);
+    private static final long MARK_NANOS = Seconds.toNanos(0.02);
+    private static final long MEMORY_NANOS = Seconds.toNanos(1.2);
 
-    private record Mark(long nanos, Tally total) {}
+    /** The total just before something was entered. */
+    private static final class Mark {
+        final long nanos;
+        Tally total;
+
+        Mark(long nanos, Tally total) {
+            this.nanos = nanos;
+            this.total = total;
+        }
+    }
 
     /** The total at intervals over the last second and a bit, oldest first. */
-    private final ArrayDeque<Mark> marks = new ArrayDeque<>(6);
+    private final ArrayDeque<Mark> marks = new ArrayDeque<>();
 
     private Tally total = Tally.ZERO;
     private Crowd crowd = new Crowd(0);
@@ -28,14 +39,28 @@ final class Ledger {
         return total;
     }
 
-    /** The total between one and one and a quarter seconds ago. */
+    /** The total a little over a second ago. */
     Tally totalASecondAgo(long now) {
         dropOldMarks(now);
         return marks.isEmpty() ? total : marks.getFirst().total;
     }
 
+    /**
+     * The latest time since which {@code budget} was charged more than {@code amount}, up to {@code nanos}, when the
+     * total was {@code upTo}; over a second before that if there is none.
+     */
+    long lastSince(Tally upTo, long nanos, Budget budget, double amount) {
+        for (Iterator<Mark> newestFirst = marks.descendingIterator(); newestFirst.hasNext(); ) {
+            Mark mark = newestFirst.next();
+            if (mark.nanos <= nanos && budget.charge(upTo.minus(mark.total)) > amount) {
+                return mark.nanos;
+            }
+        }
+        return nanos - MEMORY_NANOS;
+    }
+
     private void dropOldMarks(long now) {
-        while (!marks.isEmpty() && now - marks.getFirst().nanos > 5 * MARK_NANOS) {
+        while (!marks.isEmpty() && now - marks.getFirst().nanos > MEMORY_NANOS) {
             marks.removeFirst();
         }
     }
@@ -83,6 +108,9 @@ final class Ledger {
         total = total.plus(refund);
         for (Debit later = debit; later != null; later = later.newer) {
             later.totalAtSend = later.totalAtSend.plus(refund);
+        }
+        for (Mark mark : marks) {
+            mark.total = mark.nanos > debit.sentNanos ? mark.total.plus(refund) : mark.total;
         }
     }
 

@@ -22,6 +22,14 @@ final class LevelFilter {
     /** A prompt that is mostly read from a cache can be this cheap; a free one would let any burst through. */
     private static final double LEAST_PROMPT_WEIGHT = 0.05;
 
+    /**
+     * The first samples of a burst come in any order, which can look like free prompts. So the least that a prompt may
+     * weigh starts at this share of what was expected, and each sample multiplies it by the next.
+     */
+    private static final double FIRST_PROMPT_SHARE = 0.85;
+
+    private static final double PROMPT_WEIGHT_FALL = 0.95;
+
     /** The share of a weight's first doubt that comes back with each call, so that a changed rule is followed. */
     private static final double WEIGHT_DRIFT = 0.003;
 
@@ -49,6 +57,7 @@ final class LevelFilter {
     private Tally anchorTotal = Tally.ZERO;
     private double limitPerSecond;
     private double typicalCharge;
+    private double leastPromptWeight;
 
     /** The variance of what the rule leaves unexplained in a call's charge, relative to the charge squared. */
     private double noise = FIRST_NOISE;
@@ -57,6 +66,7 @@ final class LevelFilter {
     LevelFilter(Meter meter, double[] weights, double trust, double typicalCharge) {
         this.meter = meter;
         this.typicalCharge = typicalCharge;
+        this.leastPromptWeight = FIRST_PROMPT_SHARE * weights[Tally.PROMPT];
         for (int term = 0; term < Tally.TERMS; term++) {
             mean[term] = weights[term];
             covariance[term][term] = square(Weights.doubt(meter, term) * (1 - trust));
@@ -183,7 +193,8 @@ final class LevelFilter {
         }
         keepWithin(OTHERS, -limitPerSecond / 4, MAX_OTHERS * limitPerSecond);
         if (meter != Meter.REQUESTS && meter != Meter.OUTPUT_TOKENS) {
-            keepWithin(Tally.PROMPT, LEAST_PROMPT_WEIGHT, Double.MAX_VALUE);
+            leastPromptWeight = Math.max(LEAST_PROMPT_WEIGHT, leastPromptWeight * PROMPT_WEIGHT_FALL);
+            keepWithin(Tally.PROMPT, leastPromptWeight, Double.MAX_VALUE);
         }
         // Samples from short calls cannot tell a cap charged on arrival from one charged at the end.
         keepWithin(Tally.UNUSED_CAP, -Double.MAX_VALUE, 0);

@@ -31,7 +31,7 @@ public final class PeerUse {
 
     /** All that this replica itself has sent. */
     public double[] ownTotals() {
-        Tally own = pool.ledger.total().plus(absorbed.negated());
+        Tally own = pool.ledger.total().minus(absorbed);
         return IntStream.range(0, TERMS).mapToDouble(own::get).toArray();
     }
 
@@ -111,7 +111,7 @@ public final class PeerUse {
                 pool.relist();
             }
             // The peer had yet to hear of about the last round's calls.
-            double unheard = ours.charge(pool.ledger.total().plus(totalWhenCaughtUp.negated()));
+            double unheard = ours.charge(pool.ledger.total().minus(totalWhenCaughtUp));
             ours.assume(theirs.level() - unheard, sampledNanos, now);
         }
     }

@@ -196,9 +196,14 @@ public final class Pool {
                 .anyMatch(budget -> drawn.perSecond(budget.meter()) >= AT_RATE * budget.perSecond());
     }
 
+    /** Whether a reported limit, if it is enforced second by second, would account for this 429. */
+    public boolean couldBeSliced(Debit refused, Failure failure, long now) {
+        return hidden.couldBeSliced(refused, failure.retryAfterNanos(), reported, now);
+    }
+
     /** The provider's own count of the configured limits is empty, whatever ours says. */
     public void assumeEmpty(long now) {
-        configured.values().forEach(budget -> budget.lowerTo(0, now));
+        configured.values().forEach(budget -> budget.refused(now));
     }
 
     /**

@@ -2,7 +2,8 @@ package io.headgate.core.budget;
 
 /**
  * The calls allowed so far double on a timer, and each accepted call allows two more, so that a refusal comes back
- * before much has been sent after it. Allowance that is not used does not pile up. The scheduler's lock owns it.
+ * before much has been sent after it. Allowance that is not used does not pile up. It holds nothing back until it is started.
+ * The scheduler's lock owns it.
  */
 public final class Ramp {
     /** After this many doublings, or this long, the ramp holds nothing back. */
@@ -13,20 +14,16 @@ public final class Ramp {
     /** How far the timer may run ahead of the calls. */
     private static final double SPARE_DOUBLINGS = 0.5;
 
-    private final int firstCalls;
+    private int firstCalls;
     private long doublingNanos;
     private long timerStartNanos;
     private long endNanos = Long.MIN_VALUE;
     private int sent;
     private int accepted;
 
-    /** Holds nothing back until it is started. */
-    public Ramp(int firstCalls) {
-        this.firstCalls = firstCalls;
-    }
-
     /** The timer starts with the next call. */
-    public void start(double doublingSeconds) {
+    public void start(int calls, double doublingSeconds) {
+        firstCalls = calls;
         doublingNanos = Seconds.toNanos(doublingSeconds);
         endNanos = Long.MAX_VALUE;
         sent = 0;

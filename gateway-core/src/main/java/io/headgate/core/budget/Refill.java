@@ -63,6 +63,10 @@ final class Refill {
         return fixedVotes > 0;
     }
 
+    boolean isShortWindow() {
+        return isFixedWindow() && windowSeconds < 60;
+    }
+
     /** {@code callSeconds} is how long before now the provider may have made the reading. */
     void observe(Reading reading, double callSeconds) {
         // A reset in whole seconds may be a point in time, which was measured from now and not from then.

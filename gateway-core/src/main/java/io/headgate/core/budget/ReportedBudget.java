@@ -25,6 +25,8 @@ final class ReportedBudget implements Budget {
 
     private static final long MIN_WAIT_NANOS = Seconds.toNanos(0.001);
 
+    private static final long MIN_RECHECK_NANOS = Seconds.toNanos(0.02);
+
     private final String name;
     private final Meter meter;
     private final Ledger ledger;
@@ -212,10 +214,17 @@ final class ReportedBudget implements Budget {
         double missing = filters.shortfall(call, needed, mostHeldBack, now);
 
         if (refill.isFixedWindow()) {
-            return missing <= 0 ? now : windowEndNanos;
+            return missing <= 0 ? now : missing <= keep ? floorLowerAt(now) : windowEndNanos;
         }
         long refilled = missing <= 0 ? now : now + MIN_WAIT_NANOS + Seconds.toNanos(missing / perSecond());
         return Math.max(refilled, ceiling.readyAt(needed, now));
+    }
+
+    /** A fixed window's floor shrinks as the window runs out, so a call that only the floor holds asks again. */
+    private long floorLowerAt(long now) {
+        return windowEndNanos == Long.MAX_VALUE
+                ? windowEndNanos
+                : Math.min(windowEndNanos, now + Math.max(MIN_RECHECK_NANOS, (windowEndNanos - now) / 8));
     }
 
     @Override
@@ -257,6 +266,18 @@ final class ReportedBudget implements Budget {
     @Override
     public boolean neverFits(Estimate call, long now) {
         return charge(call.atSend()) > refill.limit() && refill.windowSeconds() >= 60 && !isStale(now);
+    }
+
+    /** The bursts of whoever else uses the budget fall on the floor too. */
+    @Override
+    public double floorScale(double poolAgeSeconds) {
+        double othersShare = Math.max(0, 1 - perSecond() / limitPerSecond());
+        return (1 + othersShare) * Budget.super.floorScale(poolAgeSeconds);
+    }
+
+    @Override
+    public boolean isPerishable() {
+        return refill.isShortWindow();
     }
 
     @Override

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A reported limit for a minute that the provider enforces second by second. Calls are spaced evenly at its rate: one
  * goes once the one before it is paid off, so a call larger than a whole slice still goes. When two refusals point to
- * the same part of a second, the slices are fixed windows, and calls are packed into each instead.
+ * the same part of a second, the slices are fixed windows, and calls are packed into each instead. If refusals
+ * go on, no second at all may hold more than a slice, which satisfies any provider but uses the least.
  */
 final class Slice extends LocalBudget {
     /** Spaced calls keep a step under the limit, since they do not reach the provider as evenly as they leave. */
@@ -31,15 +32,26 @@ final class Slice extends LocalBudget {
     /** A budget that stays full shows the charge rule only roughly, so a prompt counts in full up to this many times that. */
     private static final double LEARNED_ERROR = 2;
 
+    /** After this many refusals that fit no fixed window, every second is taken to be one. */
+    private static final int MAX_STRAYS = 3;
+
+    /** A second, and a little for calls that do not take equally long to arrive. */
+    private static final long SLIDING_NANOS = Seconds.toNanos(1.04);
+
     private final ReportedBudget whole;
+    private final Ledger ledger;
     private double share = 1;
     private @Nullable SecondWindow window;
     private boolean packed;
+
+    /** Refusals that no fixed window had foretold, the first among them. */
+    private int strays;
+
     private long reviewedNanos;
     private double usedSinceReview;
     private int quietReviews;
 
-    Slice(ReportedBudget whole, ChargeRule rule, Debit refused, long retryAfterNanos, long now) {
+    Slice(ReportedBudget whole, ChargeRule rule, Ledger ledger, long now) {
         super(
                 "per-second-",
                 whole.meter(),
@@ -47,16 +59,26 @@ final class Slice extends LocalBudget {
                 BudgetStatus.Source.LEARNED,
                 new Bucket(whole.limitPerSecond() * BURST_SECONDS, whole.limitPerSecond() * STEP, now));
         this.whole = whole;
-        locateWindow(refused, retryAfterNanos, now);
+        this.ledger = ledger;
         beginReview(0, now);
     }
 
-    /** Takes in another 429. Returns false when the pace is as slow as a slice can explain. */
+    /** Whether the last second's calls were more than a second's worth of the limit. */
+    boolean couldRefuse(Debit refused, long retryAfterNanos, long now) {
+        double sent = charge(ledger.total().minus(ledger.totalASecondAgo(now))) + charge(refused.estimate.atSend());
+        // A known slice is refused at its very edge, where our count may be a little short.
+        double suspicious = strays > 0 && SecondWindow.canEndIn(retryAfterNanos) ? 0.5 : 0.9;
+        return whole.isPerMinute() && sent > suspicious * whole.limitPerSecond();
+    }
+
+    /** Takes in a 429. Returns false when the pace is as slow as a slice can explain. */
     boolean throttled(Debit refused, long retryAfterNanos, long now) {
         boolean wasPacked = packed;
         locateWindow(refused, retryAfterNanos, now);
         beginReview(0, now);
-        if (packed != wasPacked) {
+        // Even spacing suits any count of requests, so only tokens have other ways left to try at the full pace.
+        int freeStrays = meter() == Meter.REQUESTS ? 1 : MAX_STRAYS;
+        if (packed != wasPacked || (!packed && strays <= freeStrays)) {
             return true;
         }
         if (share * STEP < LEAST_SHARE) {
@@ -68,11 +90,16 @@ final class Slice extends LocalBudget {
     }
 
     private void locateWindow(Debit refused, long retryAfterNanos, long now) {
-        SecondWindow earlier = window;
-        window = SecondWindow.canEndIn(retryAfterNanos)
-                ? new SecondWindow(refused.sentNanos, retryAfterNanos, now)
-                : null;
-        packed = window != null && earlier != null && window.isInStepWith(earlier);
+        SecondWindow latest =
+                SecondWindow.refusing(refused, retryAfterNanos, ledger, this, whole.limitPerSecond(), now);
+        SecondWindow both = latest == null || window == null ? null : latest.inStepWith(window);
+        strays += both == null || (packed && !SecondWindow.canEndIn(retryAfterNanos)) ? 1 : 0;
+        packed = both != null && !isSliding();
+        window = both != null ? both : latest;
+    }
+
+    private boolean isSliding() {
+        return strays >= MAX_STRAYS;
     }
 
     /** Keeps up with the reported limit, and returns whether the slice is still worth keeping. */
@@ -81,6 +108,7 @@ final class Slice extends LocalBudget {
         if (seconds >= REVIEW_SECONDS) {
             boolean busy = usedSinceReview >= BUSY_SHARE * perSecond() * seconds;
             share = Math.min(1, share / STEP);
+            strays = 1;
             beginReview(busy ? 0 : quietReviews + (int) (seconds / REVIEW_SECONDS), now);
         }
         follow(now);
@@ -99,14 +127,20 @@ final class Slice extends LocalBudget {
 
     @Override
     public long readyAt(Estimate call, double keep, long now) {
-        return packed && window != null
-                ? window.readyAt(charge(call.atSend()), whole.limitPerSecond() * share, keep > 0, now)
-                : bucket.readyAt(0, now);
+        double size = whole.limitPerSecond() * share;
+        if (packed && window != null) {
+            return window.readyAt(charge(call.atSend()), size, keep > 0, now);
+        }
+        if (isSliding()) {
+            double room = Math.max(0, size - charge(call.atSend()));
+            return Math.max(now, ledger.lastSince(ledger.total(), now, this, room) + SLIDING_NANOS);
+        }
+        return bucket.readyAt(0, now);
     }
 
     @Override
     public boolean isPerishable() {
-        return packed;
+        return packed || isSliding();
     }
 
     @Override
@@ -120,7 +154,7 @@ final class Slice extends LocalBudget {
         usedSinceReview += charge(tally);
         if (packed && window != null) {
             window.take(charge(tally), now);
-        } else {
+        } else if (!isSliding()) {
             bucket.take(tally.get(Tally.CALLS) < 0 ? -charge(tally.negated()) : charge(tally), now);
         }
     }

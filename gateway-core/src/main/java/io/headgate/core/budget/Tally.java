@@ -55,6 +55,14 @@ public final class Tally {
         return new Tally(sum);
     }
 
+    Tally minus(Tally other) {
+        double[] difference = new double[TERMS];
+        for (int term = 0; term < TERMS; term++) {
+            difference[term] = amounts[term] - other.amounts[term];
+        }
+        return new Tally(difference);
+    }
+
     Tally negated() {
         double[] negated = new double[TERMS];
         for (int term = 0; term < TERMS; term++) {

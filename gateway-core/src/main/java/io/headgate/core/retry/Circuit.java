@@ -23,9 +23,6 @@ public final class Circuit {
         }
     }
 
-    /** One more than a call's default attempts, so that one bad request cannot open the circuit. */
-    private static final int FAILURES_TO_OPEN = 4;
-
     private static final double MEMORY_CALLS = 20;
 
     /** A channel that fails more than this share of its calls is used last. Two failures close together reach it. */
@@ -36,16 +33,21 @@ public final class Circuit {
 
     private static final long MIN_PROBE_NANOS = Seconds.toNanos(0.5);
 
-    private final Ramp recovery = new Ramp(4);
+    /** The longest that a call waits to hear whether a run of failures is an outage. */
+    private static final long MAX_DOUBT_NANOS = Seconds.toNanos(0.25);
+
+    private final FailureRun run = new FailureRun();
+    private final Ramp recovery = new Ramp();
     private State state = State.CLOSED;
     private String detail = "";
-    private int consecutiveFailures;
+    private long lastSent;
     private double failingShare;
     private long sentNanos;
     private long changedNanos;
     private double probeIntervalSeconds;
     private long nextProbeNanos;
     private boolean probing;
+    private long failedNanos;
     private long failureTookNanos;
 
     public State state(long now) {
@@ -71,7 +73,9 @@ public final class Circuit {
     /** When the next call may go; {@link Long#MAX_VALUE} when that depends on a probe's answer. */
     public long readyAt(long now) {
         if (state(now) == State.CLOSED) {
-            return recovery.readyAt(now);
+            // Calls that go while the deciding ones are out would only add to the failures.
+            long doubt = run.mayBeDecidedBy(lastSent) ? Math.min(MAX_DOUBT_NANOS, 2 * failureTookNanos) : 0;
+            return Math.max(recovery.readyAt(now), failedNanos + doubt);
         }
         if (probing) {
             return state == State.OPEN ? probePassesAt() : Long.MAX_VALUE;
@@ -84,32 +88,39 @@ public final class Circuit {
         return sentNanos + Math.max(MIN_PROBE_NANOS, 3 * failureTookNanos);
     }
 
-    /** Returns whether the call is a probe. */
-    public boolean send(long now) {
-        probing = state(now) != State.CLOSED;
-        sentNanos = now;
-        recovery.sent(now);
+    /** Whether the call that was just sent is a probe. */
+    public boolean isProbing() {
         return probing;
     }
 
+    /** Returns the call's number. */
+    public long send(long now) {
+        probing = state(now) != State.CLOSED;
+        sentNanos = now;
+        recovery.sent(now);
+        return ++lastSent;
+    }
+
     /** The provider answered as a working one does. A call from before the outage proves nothing. */
-    public void succeeded(long grantedNanos, long now) {
+    public void succeeded(long number, long grantedNanos, long now) {
         failingShare -= failingShare / MEMORY_CALLS;
         recovery.accepted(now);
         if (state != State.CLOSED && grantedNanos > changedNanos) {
             close(now);
         }
         if (state == State.CLOSED) {
-            consecutiveFailures = 0;
+            run.succeeded(number);
         }
     }
 
-    public void failed(boolean probe, long grantedNanos, long now) {
+    public void failed(long number, int attempt, boolean probe, long grantedNanos, long now) {
+        boolean outage = state == State.CLOSED && run.failed(number, attempt);
+        failedNanos = now;
         failingShare += (1 - failingShare) / MEMORY_CALLS;
         failureTookNanos = Math.max(now - grantedNanos, failureTookNanos / 2);
         if (state != State.CLOSED) {
             probeFailed(probe, now);
-        } else if (++consecutiveFailures >= FAILURES_TO_OPEN) {
+        } else if (outage) {
             trip(State.OPEN, "its last calls all failed", now);
         }
     }
@@ -132,7 +143,7 @@ public final class Circuit {
         if (state != State.CLOSED) {
             close(now);
         }
-        consecutiveFailures = 0;
+        run.clear();
     }
 
     private void trip(State to, String reason, long now) {
@@ -152,13 +163,13 @@ public final class Circuit {
         }
     }
 
-    /** The run of failures is kept, so that one more before any success opens the circuit again. */
     private void close(long now) {
         state = State.CLOSED;
         detail = "";
         changedNanos = now;
         probing = false;
         failingShare = 0;
-        recovery.start(0.25);
+        run.clear();
+        recovery.start(4, 0.25);
     }
 }

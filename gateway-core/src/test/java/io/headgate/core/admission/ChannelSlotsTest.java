@@ -78,6 +78,23 @@ class ChannelSlotsTest {
     }
 
     @Test
+    void quickBatchCallsLeaveNoSlotIdleButNeverHoldThemAll() {
+        Bench ten = new Bench(channel("a").concurrency(10).build()).warm();
+        for (int i = 0; i < 100; i++) {
+            ten.jobs().submit().complete();
+            ten.advance(0.05);
+        }
+        Caller interactive = ten.web().submit();
+
+        List<Caller> batch = ten.jobs().submit(12);
+        assertThat(granted(batch)).isEqualTo(9);
+        interactive.complete();
+
+        assertThat(granted(batch)).isEqualTo(9);
+        assertThat(ten.web().submit().isGranted()).isTrue();
+    }
+
+    @Test
     void aTicketCannotBeFinishedTwice() {
         Caller call = bench.web().submit().complete();
 

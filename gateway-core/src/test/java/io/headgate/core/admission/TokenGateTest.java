@@ -16,7 +16,9 @@ import io.headgate.core.call.WaitCause;
 import io.headgate.core.provider.Api;
 import io.headgate.core.provider.Meter;
 import io.headgate.core.provider.Reading;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -95,6 +97,39 @@ class TokenGateTest {
         assertThat(granted(burst)).isBetween(8L, 10L);
         assertThat(burst.get(0).grant().waitCause()).isEqualTo(WaitCause.REQUEST_BUDGET);
         assertThat(bench.channel("a").binding()).isEqualTo("requests");
+    }
+
+    /** The provider is played here: a bucket of 3,500 tokens that gains 1,000 a second, and answers in 0.1 s. */
+    @Test
+    void aBurstOfEqualCallsOnAColdChannelNeverOverdrawsASmallBucket() {
+        List<Caller> burst = bench.web().prompt(1000).maxWait(30).submit(12);
+        long level = 3500;
+        for (int step = 0; step < 200; step++) {
+            Map<Caller, Long> remaining = new LinkedHashMap<>();
+            for (Caller call : bench.running) {
+                level -= 1000;
+                remaining.put(call, level);
+            }
+            assertThat(level).as("the bucket at step %s", step).isNotNegative();
+            bench.advance(0.1);
+            remaining.forEach((call, left) -> call.complete(tokens(60_000, left)));
+            level += 100;
+        }
+
+        assertThat(granted(burst)).isEqualTo(12);
+    }
+
+    @Test
+    void smallCallsPassALargeOneThatIsLateAnywayButOnlyForAWhile() {
+        bench.warm(tokens(60_000, 1000));
+        Caller large = bench.web().prompt(4000).submit();
+
+        assertThat(bench.web().prompt(100).submit().isGranted()).isTrue();
+        bench.advance(2.1);
+        Caller small = bench.web().prompt(100).submit();
+
+        assertThat(small.isWaiting()).isTrue();
+        assertThat(large.await().decidedNanos).isLessThanOrEqualTo(small.await().decidedNanos);
     }
 
     @Test

@@ -133,11 +133,10 @@ class FleetTest {
         assertMeets(run(unknown, 3, Balancer.BY_CLASS, fleet -> {}), throttled(0.05), quotaUsed(0.85), onTime(0.95));
     }
 
-    /** A fleet's count of running calls is rough, so it does worse here than one gateway. */
     @Test
     void aHiddenCapOnConcurrencyIsLearnedFromAllReplicas429s() {
         Scenario capped = slotFlood(60, 40, Limits.NONE);
-        assertMeets(run(capped, 3, Balancer.BY_CLASS, fleet -> {}), throttled(0.10), quotaUsed(0.80), onTime(0.90));
+        assertMeets(run(capped, 3, Balancer.BY_CLASS, fleet -> {}), throttled(0.05), quotaUsed(0.85), onTime(0.95));
     }
 
     @Test

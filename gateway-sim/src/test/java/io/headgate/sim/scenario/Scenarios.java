@@ -130,8 +130,7 @@ final class Scenarios {
         }
         openAi("another user takes 40%", spec -> spec.otherUser(0.4))
                 .traffic(flood(QUOTA_TPM * 0.6))
-                .mustHold(FULL_PROMISE)
-                .fallsShortTo(throttled(0.008), onTime(0.95));
+                .mustHold(FULL_PROMISE);
     }
 
     private void chargeRules() {
@@ -152,7 +151,7 @@ final class Scenarios {
                         tpm -> withHeaders(tpm).charging(Output.CAP).otherUser(0.4))
                 .traffic(cappedFlood(work -> (long) (promptAndCap(work) / 0.6)))
                 .mustHold(FULL_PROMISE)
-                .fallsShortTo(throttled(0.015), onTime(0.92));
+                .fallsShortTo(onTime(0.98));
         openAi("debits output afterwards, against its profile", spec -> spec.charging(Output.ACTUAL))
                 .traffic(cappedFlood(work -> work.promptTokens() + work.outputTokens()))
                 .mustHold(FULL_PROMISE);
@@ -191,8 +190,7 @@ final class Scenarios {
         typedIn("no headers, limits typed in, another tokenizer", "openai", spec -> spec.tokenizer(1.3, 0.1))
                 .traffic(flood(QUOTA_TPM / 1.3));
         typedIn("no headers, limits typed in, charges max_tokens", "openai", spec -> spec.charging(Output.CAP))
-                .traffic(cappedFlood(Scenarios::promptAndCap))
-                .fallsShortTo(throttled(0.025));
+                .traffic(cappedFlood(Scenarios::promptAndCap));
         typedIn("no headers, limits typed in, output is free", "openai-compatible", spec -> spec)
                 .traffic(flood(QUOTA_TPM));
         channels(
@@ -219,6 +217,16 @@ final class Scenarios {
                 .traffic(flood(QUOTA_TPM))
                 .mustHold(LEARNED_FROM_429S);
 
+        // As nginx's limit_req does it: what is not used within a second is lost.
+        add("no headers, no limits, a bucket of one second")
+                .channel(
+                        "openai",
+                        Limits.NONE,
+                        ProviderSpec.of(Quota.of(Meter.REQUESTS, 20, Duration.ofSeconds(1)))
+                                .headers(HeaderStyle.NONE)
+                                .withoutHints())
+                .traffic(web(CONVERSATION).callsPerSecond(10), jobs(CODE).callsPerSecond(40))
+                .mustHold(LEARNED_FROM_429S);
         // Here the quota is slot time: 40 and 20 slots.
         ToLongFunction<Work> slotMillis = work -> Latency.TYPICAL.nanosFor(work.outputTokens()) / 1_000_000;
         double quota = 60 * 60_000;
@@ -228,7 +236,7 @@ final class Scenarios {
                         web(ALIKE).costPerMinute(4 * 60_000, slotMillis),
                         jobs(ALIKE).costPerMinute(16 * 60_000, slotMillis))
                 .mustHold(LEARNED_FROM_429S)
-                .fallsShortTo(onTime(0.82));
+                .fallsShortTo(onTime(0.91));
         channels("hidden concurrency cap", "openai", tpm -> ProviderSpec.of().concurrencyCap((int) (tpm / 30_000)))
                 .traffic(
                         web(CONVERSATION).costPerMinute(quota / 2, slotMillis),
@@ -249,16 +257,14 @@ final class Scenarios {
                         "whole-second hints, limits typed in, charges max_tokens",
                         "openai",
                         spec -> terse.apply(spec).charging(Output.CAP))
-                .traffic(cappedFlood(Scenarios::promptAndCap))
-                .fallsShortTo(throttled(0.025));
+                .traffic(cappedFlood(Scenarios::promptAndCap));
         openAi("whole-second hints, no limits", terse).traffic(flood(QUOTA_TPM)).mustHold(LEARNED_FROM_429S);
         channels(
                         "whole-second hints, hidden caps of 12",
                         "openai",
                         tpm -> terse.apply(ProviderSpec.of().concurrencyCap(12)))
                 .traffic(web(CONVERSATION).callsPerSecond(8), jobs(CONVERSATION).callsPerSecond(40))
-                .mustHold(LEARNED_FROM_429S)
-                .fallsShortTo(quotaUsed(0.82), onTime(0.94));
+                .mustHold(LEARNED_FROM_429S);
     }
 
     private Scenario typedIn(String name, String profile, UnaryOperator<ProviderSpec> twist) {
@@ -285,22 +291,23 @@ final class Scenarios {
         tokenQuotas(
                 "tokens in fixed one-second windows",
                 tokens -> ProviderSpec.of(tokens, tokens.perSecondSlice(Refill.FIXED_WINDOW)));
-        Scenario plentyShown = add("tokens in fixed one-second windows, full buckets")
-                .traffic(flood(QUOTA_TPM))
-                .mustHold(WITH_ODD_WINDOWS);
-        for (long tpm : CHANNEL_TPM) {
-            Quota tokens = Quota.tokensPerMinute(tpm);
-            plentyShown.channel(
-                    "openai",
-                    Limits.NONE,
-                    ProviderSpec.of(tokens, tokens.perSecondSlice(Refill.FIXED_WINDOW))
-                            .latency(QUICK));
-        }
+        slicesOfFullBuckets("tokens in fixed one-second windows, full buckets", spec -> spec);
+        slicesOfFullBuckets("tokens in fixed one-second windows, whole-second hints", ProviderSpec::hintsInWholeSeconds)
+                .fallsShortTo(throttled(0.021), quotaUsed(0.85));
         tokenQuotas(
-                "fixed ten-second windows",
-                tokens -> ProviderSpec.of(Quota.of(Meter.TOKENS, tokens.limit() / 6, Duration.ofSeconds(10))
-                        .refilled(Refill.FIXED_WINDOW)));
-        tokenQuotas("fixed windows", tokens -> ProviderSpec.of(tokens.refilled(Refill.FIXED_WINDOW)));
+                        "fixed one-second windows that headers show",
+                        tokens -> ProviderSpec.of(Quota.of(Meter.TOKENS, tokens.limit() / 60, Duration.ofSeconds(1))
+                                .refilled(Refill.FIXED_WINDOW)))
+                .fallsShortTo(quotaUsed(0.77));
+        // Until its first turn a window is nearly empty, and nothing can be on time.
+        Target onTimeAfterTurn = onTime(0.95).between(Duration.ofSeconds(22), length);
+        tokenQuotas(
+                        "fixed ten-second windows",
+                        tokens -> ProviderSpec.of(Quota.of(Meter.TOKENS, tokens.limit() / 6, Duration.ofSeconds(10))
+                                .refilled(Refill.FIXED_WINDOW)))
+                .mustHold(onTimeAfterTurn);
+        tokenQuotas("fixed windows", tokens -> ProviderSpec.of(tokens.refilled(Refill.FIXED_WINDOW)))
+                .mustHold(onTimeAfterTurn);
         tokenQuotas("sliding windows", tokens -> ProviderSpec.of(tokens.refilled(Refill.SLIDING_WINDOW)));
 
         // Five and two and a half requests a second, with two seconds' worth left.
@@ -313,34 +320,57 @@ final class Scenarios {
         }
     }
 
+    private Scenario slicesOfFullBuckets(String name, UnaryOperator<ProviderSpec> twist) {
+        Scenario scenario = add(name).traffic(flood(QUOTA_TPM)).mustHold(WITH_ODD_WINDOWS);
+        for (long tpm : CHANNEL_TPM) {
+            Quota tokens = Quota.tokensPerMinute(tpm);
+            ProviderSpec sliced = ProviderSpec.of(tokens, tokens.perSecondSlice(Refill.FIXED_WINDOW));
+            scenario.channel("openai", Limits.NONE, twist.apply(sliced.latency(QUICK)));
+        }
+        return scenario;
+    }
+
     private void faults() {
-        everyChannelDown("every channel answers 503", ProviderSpec::outage);
-        everyChannelDown("every channel unreachable", ProviderSpec::unreachable);
+        Target noStampede = atMost(100, "busiest second", Report::busiestSecond);
+        everyChannelDown("every channel answers 503", ProviderSpec::outage, Duration.ZERO, length)
+                .mustHold(noStampede);
+        everyChannelDown("every channel unreachable", ProviderSpec::unreachable, Duration.ZERO, length)
+                .mustHold(noStampede);
+        everyChannelDown(
+                        "every channel answers 503 for 20 s, while earlier calls still end well",
+                        ProviderSpec::outage,
+                        length.dividedBy(4),
+                        length.dividedBy(4).plusSeconds(20))
+                .fallsShortTo(under(0.06, "attempts a call", Report::attemptsPerCall));
         add("one channel of two fails 30%")
                 .channel("openai", Limits.NONE, withHeaders(10_000_000).failing(0.3))
                 .channel("openai", Limits.NONE, withHeaders(10_000_000))
                 .traffic(web(CONVERSATION).callsPerSecond(20))
                 .mustHold(served(0.99), atMost(1.1, "attempts a call", Report::attemptsPerCall));
+        add("the only channel fails 30%")
+                .channel("openai", Limits.NONE, withHeaders(10_000_000).failing(0.3))
+                .traffic(web(CONVERSATION).callsPerSecond(20))
+                .mustHold(served(0.97));
     }
 
     private interface Outage {
         ProviderSpec apply(ProviderSpec spec, Duration from, Duration to);
     }
 
-    private void everyChannelDown(String name, Outage outage) {
-        Duration end = length.plusSeconds(20);
+    private Scenario everyChannelDown(String name, Outage outage, Duration from, Duration to) {
+        Duration end = to.plusSeconds(20);
         Scenario scenario = new Scenario(name, end, streamed)
                 .traffic(web(CONVERSATION).callsPerSecond(20))
                 .mustHold(
-                        under(0.05, "attempts a call", Report::attemptsPerCall).between(Duration.ZERO, length),
-                        onTime(0.99).between(length.plus(GRACE), end),
-                        served(1).between(length.plus(GRACE), end),
-                        throttled(0.005).between(length, end),
-                        atMost(100, "busiest second", Report::busiestSecond).between(length, end));
+                        under(0.05, "attempts a call", Report::attemptsPerCall).between(from, to),
+                        onTime(0.99).between(to.plus(GRACE), end),
+                        served(1).between(to.plus(GRACE), end),
+                        throttled(0.005).between(to, end));
         for (long tpm : CHANNEL_TPM) {
-            scenario.channel("openai", Limits.NONE, outage.apply(withHeaders(tpm), Duration.ZERO, length));
+            scenario.channel("openai", Limits.NONE, outage.apply(withHeaders(tpm), from, to));
         }
         all.add(scenario);
+        return scenario;
     }
 
     private void plenty() {
