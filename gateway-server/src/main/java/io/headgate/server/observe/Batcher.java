@@ -11,13 +11,17 @@ import java.util.function.Consumer;
 
 /**
  * Hands items from any thread to one background thread, in batches. Offering never blocks, and wakes the thread only
- * when it had nothing to do; the thread then lingers so that one write serves many items.
+ * when it had nothing to do; the thread then lingers, until a batch is full, so that one write serves many items.
  */
 final class Batcher<T> {
     /** How long a flush waits for an output that may be blocked for good. */
     private static final long FLUSH_PATIENCE_NANOS = SECONDS.toNanos(3);
 
+    /** Under load the wait is cut short, so that items are written before a garbage collection has to copy them. */
+    private static final int BATCHES_IN_CAPACITY = 64;
+
     private final int capacity;
+    private final int fullBatch;
     private final long lingerNanos;
     private final Consumer<List<T>> writer;
     private final Thread thread;
@@ -32,6 +36,7 @@ final class Batcher<T> {
     /** {@code writer} must not throw. */
     Batcher(String threadName, int capacity, Duration linger, Consumer<List<T>> writer) {
         this.capacity = capacity;
+        this.fullBatch = capacity / BATCHES_IN_CAPACITY;
         this.lingerNanos = linger.toNanos();
         this.writer = writer;
         this.thread = new Thread(this::run, threadName);
@@ -52,6 +57,8 @@ final class Batcher<T> {
         accepted++;
         if (pending.size() == 1) {
             notifyAll();
+        } else if (pendingSize >= fullBatch && pendingSize - size < fullBatch) {
+            LockSupport.unpark(thread);
         }
         return true;
     }
