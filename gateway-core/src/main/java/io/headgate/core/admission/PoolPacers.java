@@ -57,7 +57,7 @@ final class PoolPacers {
             return now;
         }
         double higher = above == null ? 0 : above.perSecond(budget.meter());
-        double spare = budget.level(now) - floor;
+        double spare = budget.unused(now) - floor;
         return pacers(budget)[rank].readyAt(charge(budget, call), shares[rank], budget.perSecond(), higher, spare, now);
     }
 

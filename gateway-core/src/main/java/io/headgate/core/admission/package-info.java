@@ -21,8 +21,9 @@
  * A call with nobody ahead of it in its lane tries its targets at once, and never touches the queue. Waiting calls move
  * in rounds. A round offers each lane's first call a target, in order of class and fair share. A call that does not fit
  * claims the one pool where it will fit soonest. Until the next round, calls of its own class or a lower one may not
- * draw on that pool, so small calls cannot starve a large one; other pools stay in use. What is left of a one-second
- * window is not claimed, since it is lost at the turn. A round is run when its timer fires or when something that a
+ * draw on that pool, so small calls cannot starve a large one; other pools stay in use. What is left of a short
+ * window is not claimed, since it is lost at the turn. A first-class call that will be late anyway claims against its
+ * own class only once it has waited two seconds, so that it does not make the small ones late too. A round is run when its timer fires or when something that a
  * waiting call watches changes, so a backlog costs unrelated calls nothing.
  *
  * <h2>Fairness</h2>

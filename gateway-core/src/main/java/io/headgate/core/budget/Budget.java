@@ -19,6 +19,11 @@ public interface Budget {
     /** The best guess of what it holds. */
     double level(long now);
 
+    /** What replicas have left unused between them, and may now take up. */
+    default double unused(long now) {
+        return level(now);
+    }
+
     /** What it takes for {@code tally}. */
     double charge(Tally tally);
 

@@ -10,8 +10,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Ledger {
 
+    /** How far back the totals are kept: a second, and time for a refusal to come back. */
+    static final double MEMORY_SECONDS = 1.2;
+
     private static final long MARK_NANOS = Seconds.toNanos(0.02);
-    private static final long MEMORY_NANOS = Seconds.toNanos(1.2);
+    private static final long MEMORY_NANOS = Seconds.toNanos(MEMORY_SECONDS);
 
     /** The total just before something was entered. */
     private static final class Mark {

@@ -65,10 +65,14 @@ final class Slice extends LocalBudget {
 
     /** Whether the last second's calls were more than a second's worth of the limit. */
     boolean couldRefuse(Debit refused, long retryAfterNanos, long now) {
-        double sent = charge(ledger.total().minus(ledger.totalASecondAgo(now))) + charge(refused.estimate.atSend());
+        double sent = chargedLately(now) + charge(refused.estimate.atSend());
         // A known slice is refused at its very edge, where our count may be a little short.
         double suspicious = strays > 0 && SecondWindow.canEndIn(retryAfterNanos) ? 0.5 : 0.9;
         return whole.isPerMinute() && sent > suspicious * whole.limitPerSecond();
+    }
+
+    private double chargedLately(long now) {
+        return charge(ledger.total().minus(ledger.totalASecondAgo(now)));
     }
 
     /** Takes in a 429. Returns false when the pace is as slow as a slice can explain. */
@@ -136,6 +140,11 @@ final class Slice extends LocalBudget {
             return Math.max(now, ledger.lastSince(ledger.total(), now, this, room) + SLIDING_NANOS);
         }
         return bucket.readyAt(0, now);
+    }
+
+    @Override
+    public double unused(long now) {
+        return Math.max(0, Ledger.MEMORY_SECONDS * perSecond() - chargedLately(now));
     }
 
     @Override

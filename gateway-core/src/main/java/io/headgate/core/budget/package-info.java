@@ -29,8 +29,12 @@
  *
  * A 429 with room left in every reported budget goes to {@code HiddenLimits}. If the last second held more than a
  * second's worth of a reported limit, calls are spaced evenly ({@code Slice}), or packed into each second once two
- * refusals agree on where it turns ({@code SecondWindow}). Otherwise the traffic accepted between 429s gives the rate
- * ({@code RateGauge}), which is enforced and then raised until it is refused again.
+ * refusals agree on where it turns ({@code SecondWindow}). A refusal places the turn by its hint, or without one by the
+ * ledger: the window reaches back far enough to have had no room for that call, and not so far that it would have
+ * refused an earlier one. If refusals go on, the second is taken to slide.
+ *
+ * <p>Otherwise the traffic accepted between 429s gives the rate ({@code RateGauge}), which is enforced and then raised
+ * until it is refused again. That measure misses what overflowed the provider's bucket, so the floor is kept small.
  *
  * <p>A configured limit gives a rate but no level. The first class may spend all of it at once; beside that class, the
  * lower ones start from an empty bucket and outrun the refill only gradually ({@code ProvenLevel}).
@@ -39,7 +43,7 @@
  *
  * <ul>
  *   <li>A sliding window is followed as a bucket whose level each header corrects.
- *   <li>Fixed windows of one second are found only from hints finer than a second; without those, calls are spaced.
+ *   <li>A fixed window's turn is known only as closely as the quickest reply, which costs quota if it lasts a second.
  *   <li>Without headers, a wrong charge rule shows only as a lower inferred rate, unless charging for output caps gives
  *       the rate of a configured limit.
  * </ul>

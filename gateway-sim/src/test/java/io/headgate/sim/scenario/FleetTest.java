@@ -13,6 +13,7 @@ import io.headgate.sim.engine.Report;
 import io.headgate.sim.provider.HeaderStyle;
 import io.headgate.sim.provider.Latency;
 import io.headgate.sim.provider.ProviderSpec;
+import io.headgate.sim.provider.Quota;
 import io.headgate.sim.provider.Work;
 import io.headgate.sim.scenario.SimFleet.Balancer;
 import io.headgate.sim.traffic.Flow;
@@ -45,11 +46,15 @@ class FleetTest {
     private static final Target[] WITH_HEADERS = {throttled(0.01), quotaUsed(0.95), onTime(0.99)};
     private static final Target[] WITH_TYPED_LIMITS = {throttled(0.02), quotaUsed(0.90), onTime(0.95)};
 
-    private static Scenario flood(int seconds, boolean typedIn, UnaryOperator<ProviderSpec> twist) {
-        Scenario scenario = new Scenario("flood", Duration.ofSeconds(seconds), false)
+    private static Scenario flood(int seconds) {
+        return new Scenario("flood", Duration.ofSeconds(seconds), false)
                 .traffic(
                         new Flow("web", "interactive", Sizes.CONVERSATION).tokensPerMinute(QUOTA_TPM / 2),
                         new Flow("jobs", "batch", Sizes.CODE).tokensPerMinute(QUOTA_TPM * 2));
+    }
+
+    private static Scenario flood(int seconds, boolean typedIn, UnaryOperator<ProviderSpec> twist) {
+        Scenario scenario = flood(seconds);
         for (long tpm : CHANNEL_TPM) {
             scenario.channel(
                     "openai",
@@ -137,6 +142,22 @@ class FleetTest {
     void aHiddenCapOnConcurrencyIsLearnedFromAllReplicas429s() {
         Scenario capped = slotFlood(60, 40, Limits.NONE);
         assertMeets(run(capped, 3, Balancer.BY_CLASS, fleet -> {}), throttled(0.05), quotaUsed(0.85), onTime(0.95));
+    }
+
+    /** A second is only five rounds, so a fleet uses less of each than one gateway does. */
+    @Test
+    void replicasTakeUpMostOfALimitThatIsEnforcedSecondBySecond() {
+        Scenario sliced = flood(40);
+        for (long tpm : CHANNEL_TPM) {
+            Quota tokens = Quota.tokensPerMinute(tpm);
+            sliced.channel(
+                    "openai",
+                    Limits.NONE,
+                    ProviderSpec.of(tokens, tokens.perSecondSlice(Quota.Refill.CONTINUOUS))
+                            .startingLevel(0.02));
+        }
+
+        assertMeets(run(sliced, 3, Balancer.BY_CLASS, fleet -> {}), throttled(0.02), quotaUsed(0.75));
     }
 
     @Test
