@@ -19,24 +19,25 @@ final class FrozenCounter {
         return frozen;
     }
 
-    void observe(Reading reading, Debit debit, Budget budget, long now) {
+    void observe(Reading reading, Debit debit, Ledger ledger, Budget budget, long now) {
         if (reading.remaining() != remaining) {
             remaining = reading.remaining();
             frozen = false;
-            restart(debit);
+            restart(debit, ledger);
         } else if (!frozen && ++repeats >= MIN_REPEATS) {
             double charged = budget.charge(debit.totalAtSend) - budget.charge(sinceTotal);
             double refilled = budget.perSecond() * Seconds.of(now - sinceNanos);
             frozen = charged > 2 * refilled + 4.0 * reading.rounding() + 2;
-            if (charged < refilled) {
-                restart(debit);
+            if (charged > 0 && charged < refilled) {
+                restart(debit, ledger);
             }
         }
     }
 
-    private void restart(Debit debit) {
+    /** The counter may have been read as the reply left, so only calls that are sent from now on must move it. */
+    private void restart(Debit debit, Ledger ledger) {
         repeats = 0;
         sinceNanos = debit.sentNanos;
-        sinceTotal = debit.totalAtSend;
+        sinceTotal = ledger.total();
     }
 }

@@ -88,7 +88,7 @@ final class ReportedBudget implements Budget {
     }
 
     void observe(Reading reading, Debit debit, long now) {
-        frozenCounter.observe(reading, debit, this, now);
+        frozenCounter.observe(reading, debit, ledger, this, now);
         if (isFrozen()) {
             sampledNanos = now;
             return;

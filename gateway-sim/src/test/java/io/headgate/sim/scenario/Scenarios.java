@@ -306,6 +306,11 @@ final class Scenarios {
                         tokens -> ProviderSpec.of(Quota.of(Meter.TOKENS, tokens.limit() / 6, Duration.ofSeconds(10))
                                 .refilled(Refill.FIXED_WINDOW)))
                 .mustHold(onTimeAfterTurn);
+        tokenQuotas(
+                "fixed ten-second windows, headers sampled at the end",
+                tokens -> ProviderSpec.of(Quota.of(Meter.TOKENS, tokens.limit() / 6, Duration.ofSeconds(10))
+                                .refilled(Refill.FIXED_WINDOW))
+                        .headersSampledLate());
         tokenQuotas("fixed windows", tokens -> ProviderSpec.of(tokens.refilled(Refill.FIXED_WINDOW)))
                 .mustHold(onTimeAfterTurn);
         tokenQuotas("sliding windows", tokens -> ProviderSpec.of(tokens.refilled(Refill.SLIDING_WINDOW)));
