@@ -63,6 +63,11 @@ final class Refill {
         return fixedVotes > 0;
     }
 
+    /** Whether two readings have been far enough apart to tell a bucket from a window. */
+    boolean isKnown() {
+        return fixedVotes != 0;
+    }
+
     boolean isShortWindow() {
         return isFixedWindow() && windowSeconds < 60;
     }

@@ -42,6 +42,9 @@ final class ReportedBudget implements Budget {
     /** When the call that brought the newest sample was sent. */
     private long newestSentNanos;
 
+    /** When the first headers said that the budget would be full. */
+    private long firstResetNanos = Long.MAX_VALUE;
+
     private double lastRemaining;
     private long windowStartNanos;
     private long windowEndNanos = Long.MAX_VALUE;
@@ -63,6 +66,7 @@ final class ReportedBudget implements Budget {
         ReportedBudget budget = new ReportedBudget(reading.budget(), reading.meter(), ledger, refill, weights, 0, now);
 
         budget.sample(reading, debit, false, now);
+        budget.firstResetNanos = reading.resetNanos() > 0 ? now + reading.resetNanos() : Long.MAX_VALUE;
         return budget;
     }
 
@@ -217,6 +221,10 @@ final class ReportedBudget implements Budget {
             return missing <= 0 ? now : missing <= keep ? floorLowerAt(now) : windowEndNanos;
         }
         long refilled = missing <= 0 ? now : now + MIN_WAIT_NANOS + Seconds.toNanos(missing / perSecond());
+        // One reading cannot tell a slow bucket from a window that is about to turn, so one call tries at its reset.
+        if (!refill.isKnown() && ledger.sentNanos() <= newestSentNanos && sampledNanos < firstResetNanos) {
+            refilled = Math.min(refilled, Math.max(now, firstResetNanos));
+        }
         return Math.max(refilled, ceiling.readyAt(needed, now));
     }
 
