@@ -114,11 +114,12 @@ final class ReportedBudget implements Budget {
         ceiling.set(Math.max(ceiling.level(now), capacity() - filters.best().chargedSince(ledger.total())), now);
     }
 
-    /** Whether the reading changes the limit or how it refills. */
+    /** Whether the reading changes the limit or how it refills, or is the first of a new window. */
     private boolean reshape(Reading reading, Debit debit, long now) {
         double perSecond = refill.limitPerSecond();
         double capacity = capacity();
         boolean fixed = refill.isFixedWindow();
+        boolean turned = false;
         refill.observe(reading, Seconds.of(now - debit.sentNanos));
         if (!refill.isFixedWindow()) {
             windowEndNanos = Long.MAX_VALUE;
@@ -126,7 +127,10 @@ final class ReportedBudget implements Budget {
             long rounding = Math.max(0, reading.resetRoundingNanos());
             long earliest = debit.sentNanos + reading.resetNanos() - rounding;
             long latest = now + reading.resetNanos() + rounding;
-            windowEndNanos = windowEndNanos < earliest ? latest : Math.min(windowEndNanos, latest);
+            turned = windowEndNanos < earliest;
+            // A slow reply from the window before would otherwise bring this one's end forward.
+            windowStartNanos = turned ? debit.sentNanos : windowStartNanos;
+            windowEndNanos = turned ? latest : Math.min(windowEndNanos, latest);
         }
         boolean changed =
                 perSecond != refill.limitPerSecond() || capacity != capacity() || fixed != refill.isFixedWindow();
@@ -134,7 +138,7 @@ final class ReportedBudget implements Budget {
             ceiling.resize(capacity(), refill.limitPerSecond(), now);
             filters.rescale();
         }
-        return changed;
+        return changed || turned;
     }
 
     private void turnOver(long now) {
