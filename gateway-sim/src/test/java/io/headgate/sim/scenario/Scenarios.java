@@ -298,7 +298,7 @@ final class Scenarios {
                         "fixed one-second windows that headers show",
                         tokens -> ProviderSpec.of(Quota.of(Meter.TOKENS, tokens.limit() / 60, Duration.ofSeconds(1))
                                 .refilled(Refill.FIXED_WINDOW)))
-                .fallsShortTo(throttled(0.045), quotaUsed(0.84));
+                .fallsShortTo(throttled(0.023), quotaUsed(0.84));
         // Until its first turn a window is nearly empty, and nothing can be on time.
         Target onTimeAfterTurn = onTime(0.95).between(Duration.ofSeconds(22), length);
         tokenQuotas(
