@@ -7,6 +7,7 @@ import io.headgate.server.wire.Json;
 import io.netty.buffer.ByteBuf;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Jackson's parser over an {@link Outline}, with positions and lengths given in terms of the real body. */
@@ -15,9 +16,9 @@ final class JsonCursor implements Closeable {
     private final Outline outline;
     private final JsonParser parser;
 
-    JsonCursor(ByteBuf body, boolean plainInputs) throws IOException {
+    JsonCursor(ByteBuf body, List<Cut> cuts) throws IOException {
         this.body = body;
-        outline = new Outline(body, plainInputs);
+        outline = new Outline(body, cuts);
         parser = Json.FACTORY.createParser(outline);
     }
 
@@ -68,12 +69,14 @@ final class JsonCursor implements Closeable {
         return new Span(start, endOfPreviousValue());
     }
 
-    /** Whether the current value is an array whose elements cannot be read. */
-    boolean isAtLeftOutList() {
-        return parser.hasToken(JsonToken.START_ARRAY) && outline.isCutAt(offset() + 1);
+    /** Whether the current value is an array or object whose content was left out. */
+    boolean isAtLeftOut() {
+        return (parser.isExpectedStartArrayToken() || parser.isExpectedStartObjectToken())
+                && outline.hasCutsLeft()
+                && outline.isCutAt(offset() + 1);
     }
 
-    /** Moves past the current string or left-out list, and returns about how many bytes of UTF-8 it stands for. */
+    /** Moves past the current string or left-out value, and returns about how many bytes of UTF-8 it stands for. */
     int takeTextBytes() throws IOException {
         int start = offset() - outline.syntaxBytesSoFar();
         skipValue();

@@ -47,7 +47,7 @@ final class JsonInspection implements Inspection {
 
     static JsonInspection of(Api api, ByteBuf body) throws RefusedException {
         JsonInspection inspection = new JsonInspection(api, body.readableBytes());
-        try (JsonCursor json = new JsonCursor(body, api == Api.EMBEDDINGS || api == Api.COMPLETIONS)) {
+        try (JsonCursor json = new JsonCursor(body, CutFinder.find(api, body))) {
             try {
                 inspection.readObject(json);
             } catch (StreamConstraintsException e) {

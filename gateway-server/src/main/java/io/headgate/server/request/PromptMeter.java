@@ -40,8 +40,8 @@ final class PromptMeter {
 
     void readPrompt(JsonCursor json) throws IOException, RefusedException {
         promptStart = json.offset();
-        long uncountedBytes = json.isAtLeftOutList() ? json.takeTextBytes() : readValue("", json);
-        textBytes += uncountedBytes;
+        long unclaimedPayloadBytes = readValue("", json);
+        textBytes += unclaimedPayloadBytes;
     }
 
     void readTools(JsonCursor json) throws IOException {
@@ -73,6 +73,10 @@ final class PromptMeter {
         JsonToken token = json.token();
         if (token == JsonToken.VALUE_STRING) {
             return readString(key, json);
+        }
+        if (key.isEmpty() && json.isAtLeftOut()) {
+            textBytes += json.takeTextBytes();
+            return 0;
         }
         if (token == JsonToken.START_OBJECT) {
             if (key.equals("input")) {

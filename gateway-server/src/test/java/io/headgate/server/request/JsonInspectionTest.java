@@ -97,6 +97,37 @@ class JsonInspectionTest {
     }
 
     @Test
+    void aLongConversationCostsWhatItsTurnsDoAndHidesNoPart() throws Exception {
+        String image = "[{\"type\":\"image_url\",\"image_url\":{\"url\":\"u\"}}]";
+        String file = "[{\"type\":\"file\",\"file\":{\"file_id\":\"file-1\"}}]";
+        for (int seed = 0; seed < 40; seed++) {
+            Random random = new Random(seed);
+            ObjectNode body = JSON.createObjectNode();
+            ArrayNode messages = body.putArray("messages");
+            long turnByTurn = 0;
+            int files = 0;
+            for (int turn = 0; turn < 200; turn++) {
+                int kind = random.nextInt(40);
+                String text = JSON.writeValueAsString("a}] {[".repeat(3 + random.nextInt(kind == 2 ? 2000 : 60)));
+                String alone = userSays(kind == 0 ? image : kind == 1 ? file : text);
+                messages.add(JSON.readTree(alone).at("/messages/0"));
+                turnByTurn += size(alone).promptTokens();
+                files += kind == 1 ? 1 : 0;
+            }
+            body.put("model", "m");
+            String json = seed % 2 == 0 ? body.toString() : body.toPrettyString();
+
+            Inspection inspection = inspect(Api.CHAT, json);
+            assertThat(inspection.size(Limits.UNSET).promptTokens())
+                    .as("seed %d", seed)
+                    .isBetween(turnByTurn - 200, turnByTurn);
+            assertThat(inspection.references()).hasSize(files);
+            assertThat(JSON.readTree(rewritten(json, new Rewrite("n", Limits.UNSET, "", false))))
+                    .isEqualTo(body.put("model", "n"));
+        }
+    }
+
+    @Test
     void aReferenceBehindALongTextInAResponsesInputIsSeen() throws Exception {
         String body = "{\"input\":[\"" + "a".repeat(9000) + "\",{\"type\":\"item_reference\",\"id\":\"msg_1\"}]}";
 

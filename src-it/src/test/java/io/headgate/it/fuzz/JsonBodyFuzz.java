@@ -23,6 +23,7 @@ public final class JsonBodyFuzz {
             "{\"model\":\"m\",\"stream\":false,\"max_tokens\":500,\"n\":2}",
             "{\"messages\":[{\"role\":\"user\",\"content\":\"~\\\"\\u00e9\u4f60~\\\\\"}] , \"model\" : \"m\"^}",
             "{^\"stream\":true,\"stream_options\":{\"x\":\"~\",\"include_usage\":false},\"max_completion_tokens\":null}",
+            "{\"messages\":[^{},{},{},{},{\"content\":\"~\"},{\"role\":\"user\"},{\"content\":[]},{},\"~\",{}],\"model\":\"m\"}",
             "{\"tools\":[{\"~\":1}],\"mod\\u0065l\":null,\"stream_options\":null,\"conversation\":{\"id\":\"c\"}}",
             "{\"input\":[{\"type\":\"input_image\",\"image_url\":\"~\"},{\"id\":\"i\"},1.5e3],\"stream_options\":{}}");
 

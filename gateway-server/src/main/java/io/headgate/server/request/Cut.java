@@ -1,0 +1,21 @@
+package io.headgate.server.request;
+
+import java.util.List;
+
+/**
+ * A part of a body that its {@link Outline} leaves out.
+ *
+ * @param skippedBytes the length of this part and all before it
+ * @param syntaxBytes about how much of that length is escapes and punctuation, and no text
+ */
+record Cut(int start, int end, int skippedBytes, int syntaxBytes) {
+    static final Cut ORIGIN = new Cut(0, 0, 0, 0);
+
+    static Cut last(List<Cut> cuts) {
+        return cuts.isEmpty() ? ORIGIN : cuts.get(cuts.size() - 1);
+    }
+
+    int outlineOffset() {
+        return end - skippedBytes;
+    }
+}
