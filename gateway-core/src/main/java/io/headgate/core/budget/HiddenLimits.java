@@ -87,7 +87,7 @@ final class HiddenLimits {
                 rates.put(
                         Meter.TOKENS,
                         new InferredBudget(
-                                Meter.TOKENS, withCaps.weights(), limit.perSecond(), TRUSTED_SPAN_SECONDS, now));
+                                Meter.TOKENS, withCaps.weights(), limit.perSecond(), TRUSTED_SPAN_SECONDS, 0, now));
             }
         }
     }
@@ -135,8 +135,10 @@ final class HiddenLimits {
                 }
                 known |= configured.stream()
                         .anyMatch(limit -> limit.meter() == meter && span.agreesWith(limit.perSecond()));
-                double seconds = Math.max(span.seconds(), leastSpanSeconds);
-                rates.put(meter, new InferredBudget(meter, gauge.weights(), span.perSecond(), seconds, now));
+                rates.put(
+                        meter,
+                        new InferredBudget(
+                                meter, gauge.weights(), span.perSecond(), span.seconds(), leastSpanSeconds, now));
             }
         }
         if (!nearConfigured.isEmpty()) {
@@ -161,7 +163,7 @@ final class HiddenLimits {
             double[] weights = Weights.of(rate.meter(), rule);
             rates.put(
                     rate.meter(),
-                    new InferredBudget(rate.meter(), weights, rate.perSecond(), RESTORED_SPAN_SECONDS, now));
+                    new InferredBudget(rate.meter(), weights, rate.perSecond(), RESTORED_SPAN_SECONDS, 0, now));
         }
     }
 }

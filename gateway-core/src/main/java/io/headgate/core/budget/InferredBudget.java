@@ -18,12 +18,25 @@ final class InferredBudget extends LocalBudget {
     /** A rate this many times the measured one, with no 429, is no limit. */
     private static final double OUTGROWN = 16;
 
-    private final double measuredPerSecond;
-    private final double doublingSeconds;
-    private final long measuredNanos;
+    /** A rate that never gets this far ahead, for this long, does not even cover the first class, and may be far off. */
+    private static final double ROOMY_SECONDS = 0.5;
 
-    /** Starts empty. */
-    InferredBudget(Meter meter, double[] weights, double perSecond, double measuredOverSeconds, long now) {
+    private static final long STARVED_NANOS = Seconds.toNanos(2);
+
+    private final double measuredPerSecond;
+    private final double measuredOverSeconds;
+    private final long measuredNanos;
+    private double doublingSeconds;
+    private long roomyNanos;
+
+    /** Starts empty, and is raised as if measured over {@code trustedSeconds} for as long as it leaves some room. */
+    InferredBudget(
+            Meter meter,
+            double[] weights,
+            double perSecond,
+            double measuredOverSeconds,
+            double trustedSeconds,
+            long now) {
         super(
                 "learned-",
                 meter,
@@ -31,9 +44,15 @@ final class InferredBudget extends LocalBudget {
                 BudgetStatus.Source.LEARNED,
                 new Bucket(perSecond * BURST_SECONDS, perSecond, now));
         this.measuredPerSecond = perSecond;
-        this.doublingSeconds = Math.min(MAX_DOUBLING_SECONDS, DOUBLING_SPANS * measuredOverSeconds);
+        this.measuredOverSeconds = measuredOverSeconds;
+        this.doublingSeconds = doublingAfter(Math.max(measuredOverSeconds, trustedSeconds));
+        this.roomyNanos = now;
         this.measuredNanos = now;
         bucket.set(0, now);
+    }
+
+    private static double doublingAfter(double spanSeconds) {
+        return Math.min(MAX_DOUBLING_SECONDS, DOUBLING_SPANS * spanSeconds);
     }
 
     LearnedState.Inferred saved() {
@@ -51,6 +70,11 @@ final class InferredBudget extends LocalBudget {
 
     @Override
     public long readyAt(Estimate call, double keep, long now) {
+        if (level(now) >= ROOMY_SECONDS * measuredPerSecond) {
+            roomyNanos = now;
+        } else if (now - roomyNanos > STARVED_NANOS) {
+            doublingSeconds = doublingAfter(measuredOverSeconds);
+        }
         double perSecond = measuredPerSecond * growth(now);
         bucket.resize(capacity(), perSecond, now);
         return super.readyAt(call, keep, now);
