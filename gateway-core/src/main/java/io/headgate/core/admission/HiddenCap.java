@@ -23,6 +23,9 @@ final class HiddenCap {
     /** A cap that has been confirmed only once may be chance, so it is tried this much sooner if it does harm. */
     private static final int URGENCY = 10;
 
+    /** A try must have had time to be refused before the next, or the limit runs away from the cap. */
+    private static final long SHORTEST_STEP_NANOS = Seconds.toNanos(0.1);
+
     /** The share of the way to the present count that the peak falls with each 429 well below it. */
     private static final double PEAK_DECAY = 0.25;
 
@@ -67,7 +70,7 @@ final class HiddenCap {
     /** A call completed while the limit held others back; {@code urgent} if it leaves little beside the first class. */
     void tryMore(boolean urgent, long now) {
         long patience = urgent && confirmations <= 1 ? stepNanos / URGENCY : stepNanos;
-        if (now - steppedNanos >= patience) {
+        if (now - steppedNanos >= Math.max(patience, SHORTEST_STEP_NANOS)) {
             limit++;
             stepNanos = patience / 2;
             steppedNanos = now;
@@ -111,13 +114,13 @@ final class HiddenCap {
         return limit != NONE;
     }
 
-    /** Our count runs ahead of the provider's by the calls and replies on the wire. */
+    /** Our count runs ahead of the provider's by the calls and replies on the wire, and by the slots being tried. */
     private boolean isAtSuspect(int least, int most, double onWire) {
         double tolerance = 1 + suspect * 0.04 + countError + onWire;
         return most > 0
                 && suspect > 0
                 && most >= Math.max(suspect, peak - 1) - tolerance
-                && least <= suspect + tolerance;
+                && least <= (limit == NONE ? suspect : Math.max(suspect, limit)) + tolerance;
     }
 
     /** Only a refill can be foretold to a fraction of a second. */
