@@ -1,6 +1,5 @@
 package io.headgate.server.request;
 
-import java.util.List;
 
 /**
  * A part of a body that its {@link Outline} leaves out.
@@ -10,10 +9,6 @@ import java.util.List;
  */
 record Cut(int start, int end, int skippedBytes, int syntaxBytes) {
     static final Cut ORIGIN = new Cut(0, 0, 0, 0);
-
-    static Cut last(List<Cut> cuts) {
-        return cuts.isEmpty() ? ORIGIN : cuts.get(cuts.size() - 1);
-    }
 
     int outlineOffset() {
         return end - skippedBytes;

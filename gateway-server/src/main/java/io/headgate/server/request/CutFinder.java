@@ -1,5 +1,10 @@
 package io.headgate.server.request;
 
+import static io.headgate.server.wire.TextSize.BYTES_PER_TOKEN;
+import static io.headgate.server.request.Punctuation.BRACKETS;
+import static io.headgate.server.request.Punctuation.QUOTES;
+import static io.headgate.server.request.Punctuation.SQUARE_BRACKETS;
+
 import io.headgate.core.provider.Api;
 import io.headgate.server.wire.Bytes;
 import io.headgate.server.wire.JsonKeys;
@@ -22,156 +27,124 @@ final class CutFinder {
     private static final byte[] PROMPT = Bytes.ascii("\"prompt\"");
     private static final byte[] CONTENT = Bytes.ascii("\"content\"");
     private static final byte[] TEXT = Bytes.ascii("\"text\"");
-
-    /** Enough for either key, with the white space that encoders put around a colon. */
+    /** Enough for any of these keys, with the white space that encoders put around a colon. */
     private static final int KEY_BYTES = 24;
-
-    private static final int CROWD_BYTES = 64;
-
-    /** A shorter list is counted exactly. */
+    /** Strings up to this long are taken for a turn's keys and role. */
+    private static final int LONGEST_KEY_BYTES = 12;
+    /** The opening turns identify a conversation. */
+    private static final int KEPT_TURNS = 4;
+    /** A shorter list or conversation is counted exactly. */
     private static final int SHORTEST_CUT_LIST_BYTES = 4 << 10;
 
     private final ByteBuf body;
+    private final Punctuation punctuation;
     private final boolean plainInputs;
     private final List<Cut> cuts = new ArrayList<>();
     private final byte[] sample = new byte[TextSample.BYTES];
-    private final PlainTurns turns = new PlainTurns(cuts);
     private int depth;
-    private int stringStart = -1;
     private boolean inMessages;
+    private int turns;
 
     private CutFinder(ByteBuf body, boolean plainInputs) {
         this.body = body;
         this.plainInputs = plainInputs;
+        punctuation = new Punctuation(body);
     }
 
+    /** What never ends is not cut, and is left for Jackson to explain. */
     static List<Cut> find(Api api, ByteBuf body) {
         // Other APIs' inputs can refer to stored state, and must all be read.
         CutFinder finder = new CutFinder(body, api == Api.EMBEDDINGS || api == Api.COMPLETIONS);
-        for (int base = 0; base < body.writerIndex(); ) {
-            base = finder.scanWindow(base);
-        }
+        finder.scan();
         return finder.cuts;
     }
 
-    /** Returns where the next window starts. */
-    private int scanWindow(int base) {
-        byte[] window = Bytes.scratch();
-        int count = Math.min(window.length, body.writerIndex() - base);
-        body.getBytes(base, window, 0, count);
-        for (int at = 0; at < count; at++) {
-            if (stringStart < 0) {
-                byte next = window[at];
-                if (next == '"') {
-                    stringStart = base + at + 1;
-                } else if (next == '[' || next == '{') {
-                    int resume = opened(window, base, at, count);
-                    if (resume >= 0) {
-                        return resume;
-                    }
-                } else if ((next == ']' || next == '}') && --depth == 2 && inMessages) {
-                    turns.closed(base + at);
-                }
-                continue;
-            }
-            at = nextLikelyEnd(window, at, count);
-            if (at < 0) {
-                break;
-            }
-            if (!isEscaped(window, base, at)) {
-                if (base + at - stringStart > KEPT_BYTES) {
-                    int start = isProse() ? stringStart : boundaryAfter(stringStart + KEPT_BYTES, base + at);
-                    cut(start, base + at, TextSample.STRING);
-                }
-                turns.string(base + at - stringStart);
-                stringStart = -1;
+    private void scan() {
+        for (int at; (at = punctuation.next(QUOTES | BRACKETS)) >= 0; ) {
+            switch (punctuation.found()) {
+                case '"' -> passString(at);
+                case '[' -> depth += depth == 1 && passedArray(at) ? 0 : 1;
+                case '{' -> depth += depth == 2 && inMessages && passedPlainTurns(at) ? 0 : 1;
+                default -> inMessages &= --depth > 1;
             }
         }
-        return base + count;
     }
 
-    /** Returns where scanning goes on if the value that opens here was passed over, or -1. */
-    private int opened(byte[] window, int base, int at, int count) {
-        boolean isArray = window[at] == '[';
-        if (++depth == 2) {
-            inMessages = isArray && isValueOf(window, at, MESSAGES);
-            turns.interrupt();
-            TextSample inputs = isArray && plainInputs ? inputsAt(window, at, count) : null;
-            if (inputs != null || (isArray && isValueOf(window, at, TOOLS))) {
-                return cutArray(base + at + 1, inputs);
-            }
-        } else if (depth == 3 && inMessages && !isArray) {
-            turns.opened(base + at);
-        } else {
-            turns.interrupt();
+    private void passString(int quote) {
+        int start = quote + 1;
+        int end = punctuation.next(QUOTES);
+        if (end - start > KEPT_BYTES) {
+            boolean isProse = isValueOf(quote, CONTENT) || isValueOf(quote, TEXT);
+            cut(isProse ? start : boundaryAfter(start + KEPT_BYTES, end), end, TextSample.STRING, 0);
         }
-        return -1;
+    }
+
+    /** Returns whether the top-level array that opens here was passed over. */
+    private boolean passedArray(int bracket) {
+        inMessages = isValueOf(bracket, MESSAGES);
+        TextSample inputs = plainInputs ? inputsAt(bracket) : null;
+        if (inMessages || (inputs == null && !isValueOf(bracket, TOOLS))) {
+            return false;
+        }
+        int end = bracket;
+        for (int open = 1; open > 0 && end >= 0; open += punctuation.found() == '[' ? 1 : -1) {
+            end = punctuation.next(SQUARE_BRACKETS);
+        }
+        if (inputs == null || end - bracket > SHORTEST_CUT_LIST_BYTES) {
+            cut(bracket + 1, end, inputs, 0);
+        }
+        return true;
     }
 
     /** What the array at {@code bracket} holds, if it is a list of inputs and they are not objects. */
-    private static @Nullable TextSample inputsAt(byte[] window, int bracket, int count) {
-        if (!isValueOf(window, bracket, INPUT) && !isValueOf(window, bracket, PROMPT)) {
+    private @Nullable TextSample inputsAt(int bracket) {
+        if (!isValueOf(bracket, INPUT) && !isValueOf(bracket, PROMPT)) {
             return null;
         }
-        int first = bracket;
-        while (first < count - 1 && (window[first] == '[' || window[first] <= ' ')) {
-            first++;
-        }
-        return window[first] == '"'
-                ? TextSample.STRINGS
-                : Character.isDigit(window[first]) ? TextSample.TOKEN_IDS : null;
-    }
-
-    /** Returns where scanning goes on. An array that never ends is left for Jackson to explain. */
-    private int cutArray(int start, @Nullable TextSample inputs) {
-        int end = ArrayEnd.find(body, start);
-        if (end < 0) {
-            return body.writerIndex();
-        }
-        if (inputs == null || end - start >= SHORTEST_CUT_LIST_BYTES) {
-            cut(start, end, inputs);
-        }
-        return end;
-    }
-
-    /** Whether the current string is a message's text, of which nothing need be kept. */
-    private boolean isProse() {
-        int count = Math.min(KEY_BYTES, stringStart - 1);
-        body.getBytes(stringStart - 1 - count, sample, 0, count);
-        return isValueOf(sample, count, CONTENT) || isValueOf(sample, count, TEXT);
-    }
-
-    /** A key that straddles the window's edge is missed, which only means that more is parsed. */
-    private static boolean isValueOf(byte[] window, int valueOffset, byte[] quotedKey) {
-        return JsonKeys.isKey(window, 0, JsonKeys.keyEnd(window, 0, valueOffset), quotedKey);
+        int near = Math.min(KEY_BYTES, body.writerIndex() - bracket);
+        int first = body.forEachByte(bracket, near, next -> next == '[' || next <= ' ');
+        byte opening = body.getByte(Math.max(first, bracket));
+        return opening == '"' ? TextSample.STRINGS : Character.isDigit(opening) ? TextSample.TOKEN_IDS : null;
     }
 
     /**
-     * The next quote that does not follow a lone backslash, or -1. Escaped quotes come in crowds, in code and in nested
-     * JSON, so after one the next few words are searched for the string's end without stopping at others.
+     * Cuts the run of plain turns that opens here down to one empty object, and returns whether there was one. A turn is
+     * plain when nothing is nested in it, since images, files and tool calls always are.
      */
-    private static int nextLikelyEnd(byte[] window, int from, int count) {
-        int at = Bytes.indexOf(window, from, count, '"');
-        while (at >= 2 && at <= count - CROWD_BYTES && window[at - 1] == '\\') {
-            for (int step = 0; step < CROWD_BYTES; step += Long.BYTES) {
-                long afterBackslash = Bytes.within(Bytes.word(window, at + step - 1), '\\', '\\');
-                long afterTwo = Bytes.within(Bytes.word(window, at + step - 2), '\\', '\\');
-                long ends = Bytes.within(Bytes.word(window, at + step), '"', '"') & (~afterBackslash | afterTwo);
-                if (ends != 0) {
-                    return at + step + Bytes.firstOf(ends);
-                }
-            }
-            at = Bytes.indexOf(window, at + CROWD_BYTES, count, '"');
+    private boolean passedPlainTurns(int brace) {
+        if (++turns <= KEPT_TURNS || brace < SHORTEST_CUT_LIST_BYTES) {
+            return false;
         }
-        return at;
+        int textBytes = 0;
+        int end;
+        while ((end = punctuation.next(QUOTES | BRACKETS)) >= 0 && punctuation.found() == '"') {
+            int length = punctuation.next(QUOTES) - end - 1;
+            textBytes += length > LONGEST_KEY_BYTES ? length : 0;
+        }
+        if (punctuation.found() != '}') {
+            punctuation.rewindTo(brace);
+            return false;
+        }
+        // The first turn shows how much of each is envelope. A turn also costs a token of its own.
+        int envelopeBytes = end - brace - 1 - textBytes - BYTES_PER_TOKEN;
+        int syntaxBytes = envelopeBytes;
+        for (int open; (open = punctuation.next(BRACKETS)) >= 0 && punctuation.found() == '{'; ) {
+            int close = punctuation.next(BRACKETS);
+            if (punctuation.found() != '}') {
+                break;
+            }
+            syntaxBytes += Math.min(close - end, open + 1 - end + envelopeBytes);
+            end = close;
+        }
+        cut(brace + 1, end, TextSample.STRING, syntaxBytes);
+        punctuation.rewindTo(end);
+        return true;
     }
 
-    private boolean isEscaped(byte[] window, int base, int quote) {
-        int at = quote - 1;
-        while ((at >= 0 ? window[at] : body.getByte(base + at)) == '\\') {
-            at--;
-        }
-        return (quote - at) % 2 == 0;
+    private boolean isValueOf(int valueOffset, byte[] quotedKey) {
+        int count = Math.min(KEY_BYTES, valueOffset);
+        body.getBytes(valueOffset - count, sample, 0, count);
+        return JsonKeys.isKey(sample, 0, JsonKeys.keyEnd(sample, 0, count), quotedKey);
     }
 
     /** The first offset from here that is inside neither an escape nor a UTF-8 sequence. */
@@ -187,11 +160,12 @@ final class CutFinder {
         return end;
     }
 
-    private void cut(int start, int end, @Nullable TextSample content) {
-        if (end - start > TextSample.BYTES) {
-            Cut last = Cut.last(cuts);
-            int syntaxBytes = content == null ? 0 : end - start - content.textBytes(body, start, end, sample);
-            cuts.add(new Cut(start, end, last.skippedBytes() + end - start, last.syntaxBytes() + syntaxBytes));
+    private void cut(int start, int end, @Nullable TextSample content, int knownSyntaxBytes) {
+        int length = end - start;
+        if (length > TextSample.BYTES) {
+            Cut last = cuts.isEmpty() ? Cut.ORIGIN : cuts.get(cuts.size() - 1);
+            int textBytes = content == null ? length : Math.max(0, content.textBytes(body, start, end, sample) - knownSyntaxBytes);
+            cuts.add(new Cut(start, end, last.skippedBytes() + length, last.syntaxBytes() + length - textBytes));
         }
     }
 }

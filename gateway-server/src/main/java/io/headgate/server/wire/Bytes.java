@@ -65,24 +65,12 @@ public final class Bytes {
 
     /** Sets the high bit of the first byte that matches. Later bytes may be flagged wrongly; only the first is used. */
     private static long matches(byte[] bytes, int at, long pattern) {
-        long word = word(bytes, at) ^ pattern;
+        long word = (long) WORDS.get(bytes, at) ^ pattern;
         return (word - ONES) & ~word & HIGH_BITS;
     }
 
-    /** Eight bytes, the first of them lowest. */
-    public static long word(byte[] bytes, int at) {
-        return (long) WORDS.get(bytes, at);
-    }
-
-    /** Sets the high bit of each byte that lies in an ASCII range, both ends included. */
-    public static long within(long word, char first, char last) {
-        long low = word & ~HIGH_BITS;
-        return (low + (0x80 - first) * ONES) & ~(low + (0x7f - last) * ONES) & ~word & HIGH_BITS;
-    }
-
-    /** The offset in its word of the first byte whose high bit is set. */
-    public static int firstOf(long hits) {
-        return Long.numberOfTrailingZeros(hits) >>> 3;
+    private static int firstOf(long hits) {
+        return Long.numberOfTrailingZeros(hits) / Byte.SIZE;
     }
 
     /** A plain loop beats Arrays.equals on prefixes this short. */
