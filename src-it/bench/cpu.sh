@@ -37,19 +37,21 @@ cost() {
 
 median() { printf '%s\n' "$@" | sort -g | sed -n "$((($# + 1) / 2))p"; }
 
-# compare NAME PATH BODY [CONNECTIONS [EVENTS]]: the median of five turns each, after a warm-up.
+# compare NAME PATH BODY [CONNECTIONS [EVENTS]]: medians of eleven turns each, after a warm-up.
+# The ratio is taken within each pair of turns, because a shared machine's speed drifts.
 compare() {
   wanted "$1" || return 0
-  local base=${SCHEME:-http}://127.0.0.1 connections=${4:-32} events=${5:-1} ours=() theirs=()
-  load "$base:$gateway_port$2" "$3" "$connections" "${warm_up:-20}" >/dev/null
-  warm_up=5
-  for _ in {1..5}; do
+  local base=${SCHEME:-http}://127.0.0.1 connections=${4:-32} events=${5:-1} ours=() theirs=() ratios=()
+  # New connections, and the calls cut off at a turn's end, take paths that the JIT must see too.
+  for _ in $(seq "${warm_up:-25}"); do load "$base:$gateway_port$2" "$3" "$connections" 1 >/dev/null; done
+  warm_up=10
+  for _ in {1..11}; do
     theirs+=("$(cost "$nginx_worker" "$base:${NGINX_PORT:-$nginx_port}$2" "$3" "$connections")")
     ours+=("$(cost "$gateway" "$base:$gateway_port$2" "$3" "$connections")")
+    ratios+=("$(calc "${ours[-1]} / ${theirs[-1]}" 2)")
   done
-  local a b
-  a=$(median "${theirs[@]}") b=$(median "${ours[@]}")
-  echo "| $1 | $(calc "$a / $events" 2) | $(calc "$b / $events" 2) | $(calc "$b / $a" 2) |"
+  echo "| $1 | $(calc "$(median "${theirs[@]}") / $events" 2) | $(calc "$(median "${ours[@]}") / $events" 2)" \
+    "| $(median "${ratios[@]}") |"
 }
 
 millis_for() { curl -sf -o /dev/null -w '%{time_total}' "$@" | awk '{ printf "%.0f", $1 * 1000 }'; }

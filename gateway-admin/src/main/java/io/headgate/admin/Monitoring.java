@@ -39,9 +39,10 @@ public final class Monitoring implements AutoCloseable {
         metrics.add(attempt);
     }
 
-    public void callEnded(CallRecord call) {
+    /** {@code line} is the call as the usage log has it. */
+    public void callEnded(CallRecord call, byte[] line) {
         metrics.add(call);
-        traffic.add(call, gateway.config());
+        traffic.add(call, line, gateway.config());
     }
 
     AdminApi api(ScheduledExecutorService timer, Executor blocking) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headgate.admin.traffic.CallJson;
 import io.headgate.core.config.ListenerConfig;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -36,7 +37,8 @@ final class AdminPort implements AfterEachCallback {
         TestCall call = new TestCall();
         change.accept(call);
         call.attempts.forEach(monitoring::attemptEnded);
-        monitoring.callEnded(call.build());
+        monitoring.callEnded(
+                call.build(), CallJson.line(call.build(), gateway.config().prices()));
     }
 
     HttpResponse<String> get(String path, String... headers) {

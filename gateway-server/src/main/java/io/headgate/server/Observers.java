@@ -2,6 +2,7 @@ package io.headgate.server;
 
 import io.headgate.admin.GatewayControl;
 import io.headgate.admin.Monitoring;
+import io.headgate.admin.traffic.CallJson;
 import io.headgate.core.call.AttemptRecord;
 import io.headgate.core.call.CallRecord;
 import io.headgate.core.config.GatewayConfig;
@@ -14,15 +15,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands each finished call to the metrics, the usage log and the tracer. Thread-safe. */
 final class Observers implements CallObserver, AutoCloseable {
+    private final GatewayControl gateway;
     private final Monitoring monitoring;
     private final UsageLog usageLog;
     private final @Nullable Tracing tracing;
     private final Consumer<AttemptRecord> onAttempt;
 
     Observers(GatewayControl gateway, GatewayConfig config, Consumer<AttemptRecord> onAttempt) {
+        this.gateway = gateway;
         this.onAttempt = onAttempt;
         monitoring = new Monitoring(gateway);
-        usageLog = UsageLog.open(gateway::config, config.proxy().listener().port());
+        usageLog = UsageLog.open(config.storage(), config.proxy().listener().port());
         URI otlpEndpoint = config.otlpEndpoint();
         tracing = otlpEndpoint == null ? null : Tracing.start(otlpEndpoint);
     }
@@ -43,8 +46,10 @@ final class Observers implements CallObserver, AutoCloseable {
 
     @Override
     public void callEnded(CallRecord call) {
-        monitoring.callEnded(call);
-        usageLog.record(call);
+        // Encoded on the call's own thread, while the record is in its cache.
+        byte[] line = CallJson.line(call, gateway.config().prices());
+        monitoring.callEnded(call, line);
+        usageLog.record(line);
         if (tracing != null) {
             tracing.record(call);
         }

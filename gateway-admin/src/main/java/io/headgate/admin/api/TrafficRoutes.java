@@ -5,13 +5,11 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.util.RawValue;
 import io.headgate.admin.GatewayControl;
-import io.headgate.admin.traffic.CallJson;
 import io.headgate.admin.traffic.Labels;
 import io.headgate.admin.traffic.RecentCalls;
 import io.headgate.admin.traffic.Traffic;
 import io.headgate.admin.traffic.UsageKey;
 import io.headgate.admin.traffic.UsageTotals;
-import io.headgate.core.call.CallRecord;
 import io.headgate.core.config.ClientConfig;
 import io.headgate.core.status.SchedulerStatus;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -102,13 +100,13 @@ final class TrafficRoutes {
     Reply calls(Request request) {
         String client = request.parameter("client");
         RecentCalls recent = traffic.recent();
-        List<CallRecord> calls = request.flag("troubled") ? recent.troubled() : recent.latest();
+        List<RecentCalls.Entry> calls = request.flag("troubled") ? recent.troubled() : recent.latest();
         return Reply.ok(Map.of(
                 "calls",
                 calls.stream()
                         .filter(call -> client == null || call.client().equals(client))
                         .limit(request.count("limit", DEFAULT_CALLS))
-                        .map(this::view)
+                        .map(TrafficRoutes::view)
                         .toList()));
     }
 
@@ -122,11 +120,8 @@ final class TrafficRoutes {
                                 "No recent call has that id. It may still be running, or be on another replica; older calls are in the usage log."));
     }
 
-    /** Just as the usage log has it. */
-    private RawValue view(CallRecord call) {
-        CallJson json = new CallJson();
-        json.write(call, gateway.config().prices());
-        return new RawValue(new String(json.take(), US_ASCII).strip());
+    private static RawValue view(RecentCalls.Entry call) {
+        return new RawValue(new String(call.line(), US_ASCII).strip());
     }
 
     private static Map<String, UsageTotals> sum(Map<UsageKey, UsageTotals> rows, Function<UsageKey, String> by) {

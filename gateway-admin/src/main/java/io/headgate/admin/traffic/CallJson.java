@@ -9,14 +9,15 @@ import io.headgate.core.call.CallSize;
 import io.headgate.core.call.Usage;
 import io.headgate.core.call.WaitCause;
 import io.headgate.core.config.Price;
+import io.netty.util.concurrent.FastThreadLocal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Calls as lines of JSON, for the usage log and the admin API. The usage log is a stored format: add fields freely, but raise
- * {@link #VERSION} to rename or remove one. Not thread-safe.
+ * Calls as lines of JSON, for the usage log and the admin API. The usage log is a stored format: add fields
+ * freely, but raise {@link #VERSION} to rename or remove one. Safe from any thread.
  */
 public final class CallJson {
     public static final int VERSION = 1;
@@ -69,15 +70,28 @@ public final class CallJson {
     private static final byte[] TRUE = "true".getBytes(US_ASCII);
     private static final byte[] FALSE = "false".getBytes(US_ASCII);
 
+    private static final FastThreadLocal<CallJson> WRITERS = new FastThreadLocal<>() {
+        @Override
+        protected CallJson initialValue() {
+            return new CallJson();
+        }
+    };
+
     private final JsonBuffer json = new JsonBuffer();
     private final Timestamps timestamps = new Timestamps();
 
-    /** Returns the lines written since the last time. */
-    public byte[] take() {
-        return json.take();
+    private CallJson() {}
+
+    public static byte[] line(CallRecord call, Map<String, Price> prices) {
+        return WRITERS.get().write(call, prices);
     }
 
-    public void write(CallRecord call, Map<String, Price> prices) {
+    /** Says that {@code records} calls are missing from the log before this point. */
+    public static byte[] gapLine(long epochMillis, long records) {
+        return WRITERS.get().writeGap(epochMillis, records);
+    }
+
+    private byte[] write(CallRecord call, Map<String, Price> prices) {
         start(call.arrivalEpochMillis());
         text(Field.REQUEST_ID, call.requestId());
         text(Field.CLIENT, call.client());
@@ -108,15 +122,14 @@ public final class CallJson {
         attempts(call.attempts());
         rateLimitHeaders(call.rateLimitHeaders());
         text(Field.TRACEPARENT, call.traceparent());
-        json.raw('}').raw('\n');
+        return json.raw('}').raw('\n').take();
     }
 
-    /** Says that {@code records} calls are missing from the log before this point. */
-    public void writeGap(long epochMillis, long records) {
+    private byte[] writeGap(long epochMillis, long records) {
         start(epochMillis);
         text(Field.EVENT, "dropped");
         field(Field.RECORDS).number(records);
-        json.raw('}').raw('\n');
+        return json.raw('}').raw('\n').take();
     }
 
     private void start(long epochMillis) {

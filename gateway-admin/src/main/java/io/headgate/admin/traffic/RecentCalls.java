@@ -18,33 +18,38 @@ public final class RecentCalls {
     public static final int CAPACITY = 1000;
     private static final long LONG_WAIT_NANOS = SECONDS.toNanos(1);
 
-    private final Deque<CallRecord> latest = new ArrayDeque<>(CAPACITY);
-    private final Deque<CallRecord> troubled = new ArrayDeque<>(CAPACITY);
+    /** A call's line of the usage log. Its record would be thirty objects for each garbage collection to copy. */
+    @SuppressWarnings("ArrayRecordComponent") // Entries are never compared.
+    public record Entry(String requestId, String client, byte[] line) {}
 
-    synchronized void add(CallRecord call) {
-        push(latest, call);
+    private final Deque<Entry> latest = new ArrayDeque<>(CAPACITY);
+    private final Deque<Entry> troubled = new ArrayDeque<>(CAPACITY);
+
+    synchronized void add(CallRecord call, byte[] line) {
+        Entry entry = new Entry(call.requestId(), call.client(), line);
+        push(latest, entry);
         if (call.ending() != CallRecord.Ending.SERVED || call.waitNanos() >= LONG_WAIT_NANOS) {
-            push(troubled, call);
+            push(troubled, entry);
         }
     }
 
     /** Newest first. */
-    public synchronized List<CallRecord> latest() {
+    public synchronized List<Entry> latest() {
         return new ArrayList<>(latest);
     }
 
     /** Newest first. */
-    public synchronized List<CallRecord> troubled() {
+    public synchronized List<Entry> troubled() {
         return new ArrayList<>(troubled);
     }
 
-    public Optional<CallRecord> find(String requestId) {
+    public Optional<Entry> find(String requestId) {
         return Stream.concat(latest().stream(), troubled().stream())
                 .filter(call -> call.requestId().equals(requestId))
                 .findFirst();
     }
 
-    private static void push(Deque<CallRecord> calls, CallRecord call) {
+    private static void push(Deque<Entry> calls, Entry call) {
         if (calls.size() == CAPACITY) {
             calls.removeLast();
         }

@@ -29,7 +29,7 @@ public final class Traffic {
     private final Ledger<Tally> byModelAndChannel = new Ledger<>(EXPORTED_ROWS, Traffic::withoutClient, Tally::new);
     private final RecentCalls recent = new RecentCalls();
 
-    public void add(CallRecord call, GatewayConfig config) {
+    public void add(CallRecord call, byte[] line, GatewayConfig config) {
         boolean served = call.ending() == CallRecord.Ending.SERVED;
         AttemptRecord last = Calls.lastAttempt(call);
         UsageKey key = new UsageKey(
@@ -47,7 +47,7 @@ public final class Traffic {
                 && !call.usage().estimated()) {
             row.caps().add(call.size().outputCap(), call.usage().outputTokens());
         }
-        recent.add(call);
+        recent.add(call, line);
     }
 
     /** Every call. The client is always named; past a bound, the model and channel are not. */

@@ -3,24 +3,19 @@ package io.headgate.server.observe;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headgate.admin.traffic.CallJson;
-import io.headgate.core.call.CallRecord;
-import io.headgate.core.config.GatewayConfig;
 import io.headgate.core.config.StorageConfig;
-import io.netty.util.concurrent.FastThreadLocal;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One JSON line for each call, written in batches by a background thread. The call's own thread encodes it, while the
- * record is in its cache; waiting records would also be many objects each for the garbage collector to copy. When the output is blocked or broken, calls
+ * One JSON line for each call, written in batches by a background thread. When the output is blocked or broken, calls
  * go on; their records are counted as dropped, and a line says how many once the log can be written again.
  */
 public final class UsageLog implements AutoCloseable {
@@ -34,14 +29,6 @@ public final class UsageLog implements AutoCloseable {
     /** Small enough to stay in the CPU's cache, and to rotate close to the size that was asked for. */
     private static final int RECORDS_PER_WRITE = 64;
 
-    private static final FastThreadLocal<CallJson> ENCODERS = new FastThreadLocal<>() {
-        @Override
-        protected CallJson initialValue() {
-            return new CallJson();
-        }
-    };
-
-    private final Supplier<GatewayConfig> config;
     private final StorageConfig storage;
     private final String location;
     private final Batcher<byte[]> records = new Batcher<>("headgate-usage-log", CAPACITY_BYTES, LINGER, this::write);
@@ -52,27 +39,23 @@ public final class UsageLog implements AutoCloseable {
     private long droppedAndNoted;
     private boolean failing;
 
-    private UsageLog(Supplier<GatewayConfig> config, int proxyPort) {
-        this.config = config;
-        this.storage = config.get().storage();
+    private UsageLog(StorageConfig storage, int proxyPort) {
+        this.storage = storage;
         // The port keeps apart gateways that share a data folder.
         this.location = requireNonNullElse(
                 storage.usageLog(),
                 Path.of(storage.dataDir(), "usage-" + proxyPort + ".jsonl").toString());
     }
 
-    /** Prices follow {@code config} as it changes; where the log goes does not. The file appears with the first call. */
-    public static UsageLog open(Supplier<GatewayConfig> config, int proxyPort) {
-        UsageLog log = new UsageLog(config, proxyPort);
+    /** The file appears with the first call. */
+    public static UsageLog open(StorageConfig storage, int proxyPort) {
+        UsageLog log = new UsageLog(storage, proxyPort);
         log.records.start();
         return log;
     }
 
     /** Never blocks. Safe from any thread. */
-    public void record(CallRecord call) {
-        CallJson json = ENCODERS.get();
-        json.write(call, config.get().prices());
-        byte[] line = json.take();
+    public void record(byte[] line) {
         if (!records.offer(line, line.length)) {
             dropped.incrementAndGet();
         }
@@ -142,11 +125,7 @@ public final class UsageLog implements AutoCloseable {
     }
 
     private static byte[] join(List<byte[]> lines, long missing) {
-        CallJson gap = ENCODERS.get();
-        if (missing > 0) {
-            gap.writeGap(System.currentTimeMillis(), missing);
-        }
-        byte[] note = gap.take();
+        byte[] note = missing > 0 ? CallJson.gapLine(System.currentTimeMillis(), missing) : new byte[0];
         ByteBuffer joined = ByteBuffer.allocate(
                 note.length + lines.stream().mapToInt(line -> line.length).sum());
         joined.put(note);

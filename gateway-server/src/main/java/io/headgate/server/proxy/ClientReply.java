@@ -41,7 +41,7 @@ final class ClientReply {
     private static final int CLIENT_LEFT = 499;
 
     /** These describe the provider's host and session, not the gateway's. */
-    private static final HeaderFilter PROVIDER_HEADERS = new HeaderFilter(List.of(
+    private static final HeaderFilter PROVIDER_HEADERS = HeaderFilter.HOP_BY_HOP.alsoDropping(List.of(
             "x-request-id",
             "set-cookie",
             "alt-svc",

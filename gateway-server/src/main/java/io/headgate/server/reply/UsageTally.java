@@ -59,8 +59,9 @@ public final class UsageTally {
             JsonToken value = json.nextToken();
             if (value == JsonToken.START_OBJECT && topLevel && name.endsWith("_details")) {
                 readCounts(json, false);
-            } else if (value.isNumeric() && json.getDoubleValue() >= 0 && json.getDoubleValue() <= LARGEST_COUNT) {
-                any |= set(name, json.getValueAsLong());
+            } else if (value.isNumeric()) {
+                double count = json.getDoubleValue();
+                any |= count >= 0 && count <= LARGEST_COUNT && set(name, (long) count);
             } else {
                 json.skipChildren();
             }

@@ -1,6 +1,5 @@
 package io.headgate.server.request;
 
-
 /**
  * A part of a body that its {@link Outline} leaves out.
  *

@@ -1,9 +1,9 @@
 package io.headgate.server.request;
 
-import static io.headgate.server.wire.TextSize.BYTES_PER_TOKEN;
 import static io.headgate.server.request.Punctuation.BRACKETS;
 import static io.headgate.server.request.Punctuation.QUOTES;
 import static io.headgate.server.request.Punctuation.SQUARE_BRACKETS;
+import static io.headgate.server.wire.TextSize.BYTES_PER_TOKEN;
 
 import io.headgate.core.provider.Api;
 import io.headgate.server.wire.Bytes;
@@ -164,7 +164,9 @@ final class CutFinder {
         int length = end - start;
         if (length > TextSample.BYTES) {
             Cut last = cuts.isEmpty() ? Cut.ORIGIN : cuts.get(cuts.size() - 1);
-            int textBytes = content == null ? length : Math.max(0, content.textBytes(body, start, end, sample) - knownSyntaxBytes);
+            int textBytes = content == null
+                    ? length
+                    : Math.max(0, content.textBytes(body, start, end, sample) - knownSyntaxBytes);
             cuts.add(new Cut(start, end, last.skippedBytes() + length, last.syntaxBytes() + length - textBytes));
         }
     }

@@ -113,7 +113,9 @@ final class Punctuation {
             passed ^= current;
             at++;
             if (++quietWords > NEAR_WORDS) {
-                for (; at < words - 3 && ((marks[at] | marks[at + 1] | marks[at + 2] | marks[at + 3]) & stops) == 0; at += 4) {
+                for (;
+                        at < words - 3 && ((marks[at] | marks[at + 1] | marks[at + 2] | marks[at + 3]) & stops) == 0;
+                        at += 4) {
                     passed ^= marks[at] ^ marks[at + 1] ^ marks[at + 2] ^ marks[at + 3];
                 }
                 quietWords = 0;
@@ -149,7 +151,8 @@ final class Punctuation {
         marksLeftInWord = window.marks[0];
     }
 
-    // JDK 17 vectorises these two loops, which makes them five times faster, only while each is short and has one index.
+    // JDK 17 vectorises these two loops, which makes them five times faster, only while each is short and has one
+    // index.
 
     private static void markCharacters(long[] words, int count) {
         for (int i = 0; i < count; i++) {

@@ -18,7 +18,6 @@ import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.net.URI;
 import java.net.URLEncoder;
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -34,7 +33,7 @@ public final class Destination {
      * The caller's credentials, and what belongs to them: its organisation would not match the channel's key. Origin
      * goes because providers refuse browsers, and the encodings because the gateway has to read both bodies.
      */
-    private static final List<String> CALLER_ONLY = List.of(
+    private static final HeaderFilter CALLER_ONLY = HeaderFilter.HOP_BY_HOP.alsoDropping(List.of(
             "host",
             "authorization",
             "x-api-key",
@@ -52,21 +51,19 @@ public final class Destination {
             "x-real-ip",
             "expect",
             "accept-encoding",
-            "content-encoding");
+            "content-encoding"));
 
     private final ChannelConfig channel;
     private final Origin origin;
     private final HeaderFilter callerHeaders;
-    private final Map<Dialect, HttpHeaders> ownHeaders = new EnumMap<>(Dialect.class);
+    private final Map<Dialect, byte[]> ownHeaders = new EnumMap<>(Dialect.class);
     private final List<String> secrets;
 
     Destination(ChannelConfig channel, Origin origin) {
         this.channel = channel;
         this.origin = origin;
         Endpoint endpoint = channel.endpoint();
-        List<String> dropped = new ArrayList<>(CALLER_ONLY);
-        dropped.addAll(endpoint.headers().keySet());
-        callerHeaders = new HeaderFilter(dropped);
+        callerHeaders = CALLER_ONLY.alsoDropping(endpoint.headers().keySet());
         for (Dialect dialect : Dialect.values()) {
             ownHeaders.put(dialect, ownHeaders(dialect));
         }
@@ -94,7 +91,7 @@ public final class Destination {
         return Stream.of(bare, bare.replace("/", "\\/"), bare.replace("=", "\\u003d"), URLEncoder.encode(bare, UTF_8));
     }
 
-    private HttpHeaders ownHeaders(Dialect dialect) {
+    private byte[] ownHeaders(Dialect dialect) {
         Endpoint endpoint = channel.endpoint();
         URI url = endpoint.baseUrl();
         HttpHeaders headers = new DefaultHttpHeaders()
@@ -106,7 +103,9 @@ public final class Destination {
             headers.set(credential.getKey(), credential.getValue());
         }
         endpoint.headers().forEach((name, value) -> headers.set(name, value.value()));
-        return headers;
+        HeadWriter lines = HeadWriter.start();
+        headers.forEach(header -> lines.header(header.getKey(), header.getValue()));
+        return lines.toLines();
     }
 
     public ChannelConfig channel() {
@@ -124,10 +123,8 @@ public final class Destination {
                 .text(" ")
                 .text(target)
                 .text(" HTTP/1.1")
-                .endLine();
-        requireNonNull(ownHeaders.get(dialect))
-                .iteratorCharSequence()
-                .forEachRemaining(header -> head.header(header.getKey(), header.getValue()));
+                .endLine()
+                .lines(requireNonNull(ownHeaders.get(dialect)));
         callerHeaders.copy(fromCaller, head);
         return head;
     }

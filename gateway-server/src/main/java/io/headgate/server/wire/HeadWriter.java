@@ -47,6 +47,19 @@ public final class HeadWriter {
         return this;
     }
 
+    /** Appends header lines that {@link #toLines} made. */
+    public HeadWriter lines(byte[] lines) {
+        makeRoom(lines.length);
+        System.arraycopy(lines, 0, bytes, length, lines.length);
+        length += lines.length;
+        return this;
+    }
+
+    /** What has been written, for use in many heads. */
+    public byte[] toLines() {
+        return Arrays.copyOf(bytes, length);
+    }
+
     public HeadWriter endLine() {
         return pair('\r', '\n');
     }

@@ -17,24 +17,33 @@ import java.util.stream.Stream;
 /** Copies the headers that may cross the gateway. Hop-by-hop ones never do (RFC 9110, section 7.6.1). */
 public final class HeaderFilter {
     private static final AsciiString OWN_PREFIX = AsciiString.cached("x-headgate-");
-    private static final List<String> HOP_BY_HOP = List.of(
-            "connection",
-            "keep-alive",
-            "proxy-connection",
-            "proxy-authenticate",
-            "proxy-authorization",
-            "te",
-            "trailer",
-            "transfer-encoding",
-            "upgrade",
-            "content-length");
+    public static final HeaderFilter HOP_BY_HOP = new HeaderFilter()
+            .alsoDropping(List.of(
+                    "connection",
+                    "keep-alive",
+                    "proxy-connection",
+                    "proxy-authenticate",
+                    "proxy-authorization",
+                    "te",
+                    "trailer",
+                    "transfer-encoding",
+                    "upgrade",
+                    "content-length"));
 
     /** Used as a set that ignores case and needs no copy of the name. */
     private final HttpHeaders dropped = new DefaultHttpHeaders();
 
-    public HeaderFilter(Collection<String> alsoDropped) {
-        HOP_BY_HOP.forEach(name -> dropped.add(AsciiString.of(name), ""));
-        alsoDropped.forEach(name -> dropped.add(AsciiString.of(name), ""));
+    private HeaderFilter() {}
+
+    /** With no names it is this same filter, which a hundred channels then share in the CPU's cache. */
+    public HeaderFilter alsoDropping(Collection<String> names) {
+        if (names.isEmpty()) {
+            return this;
+        }
+        HeaderFilter wider = new HeaderFilter();
+        wider.dropped.add(dropped);
+        names.forEach(name -> wider.dropped.add(AsciiString.of(name), ""));
+        return wider;
     }
 
     private static Set<String> namedByConnection(HttpHeaders headers) {

@@ -5,12 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headgate.admin.traffic.CallJson;
 import io.headgate.core.call.CallRecord;
-import io.headgate.core.config.AdminConfig;
-import io.headgate.core.config.GatewayConfig;
-import io.headgate.core.config.Policy;
 import io.headgate.core.config.Price;
-import io.headgate.core.config.ProxyConfig;
 import io.headgate.core.config.StorageConfig;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -33,17 +30,12 @@ class UsageLogTest {
 
     private Map<String, Price> prices = Map.of();
 
+    private byte[] line(CallRecord call) {
+        return CallJson.line(call, prices);
+    }
+
     private UsageLog open(StorageConfig storage) {
-        return UsageLog.open(
-                () -> new GatewayConfig(
-                        ProxyConfig.DEFAULT,
-                        AdminConfig.DEFAULT,
-                        Policy.of(List.of(), List.of()),
-                        prices,
-                        storage,
-                        null,
-                        null),
-                8080);
+        return UsageLog.open(storage, 8080);
     }
 
     private UsageLog open(Path file) {
@@ -54,8 +46,8 @@ class UsageLogTest {
     void writesVersionOneOfTheFormat() throws IOException {
         prices = Map.of("gpt-5-mini", new Price(2, 0.5, 2.5, 10));
         try (UsageLog log = open(StorageConfig.in(folder.resolve("new").toString()))) {
-            log.record(TestCalls.RETRIED_STREAM);
-            log.record(TestCalls.refused("text-embedding-3-small"));
+            log.record(line(TestCalls.RETRIED_STREAM));
+            log.record(line(TestCalls.refused("text-embedding-3-small")));
         }
         try (InputStream fixture = UsageLogTest.class.getResourceAsStream("/usage-v1.jsonl")) {
             assertThat(Files.readString(folder.resolve("new/usage-8080.jsonl")))
@@ -68,7 +60,7 @@ class UsageLogTest {
         Path file = folder.resolve("usage.jsonl");
         String model = "x\"}\n{\"v\":1,\"client\":\"forged\ud800";
         try (UsageLog log = open(file)) {
-            log.record(TestCalls.refused(model));
+            log.record(line(TestCalls.refused(model)));
             await().until(() -> Files.exists(file) && Files.readString(file).endsWith("\n"));
         }
         assertThat(Files.readAllLines(file)).hasSize(1);
@@ -82,7 +74,7 @@ class UsageLogTest {
         Path logs = folder.resolve(name);
         try (UsageLog log = open(new StorageConfig(logs.toString(), null, 10_000, 30_000))) {
             for (int i = 0; i < 100; i++) {
-                log.record(TestCalls.RETRIED_STREAM);
+                log.record(line(TestCalls.RETRIED_STREAM));
                 log.flush();
             }
             assertThat(log.dropped()).isZero();
@@ -100,7 +92,7 @@ class UsageLogTest {
     void halfALineFromACrashDoesNotSpoilTheNext() throws IOException {
         Path file = Files.writeString(folder.resolve("usage.jsonl"), "{\"v\":1,\"ti");
         try (UsageLog log = open(file)) {
-            log.record(TestCalls.RETRIED_STREAM);
+            log.record(line(TestCalls.RETRIED_STREAM));
         }
         assertThat(Files.readAllLines(file)).hasSize(2).last().asString().startsWith("{\"v\":1,\"time\"");
     }
@@ -111,13 +103,13 @@ class UsageLogTest {
         Path file = Files.createSymbolicLink(folder.resolve("usage.jsonl"), Path.of("/dev/full"));
         try (UsageLog log = open(file)) {
             for (int i = 0; i < 3; i++) {
-                log.record(TestCalls.RETRIED_STREAM);
+                log.record(line(TestCalls.RETRIED_STREAM));
                 log.flush();
             }
             assertThat(log.dropped()).isEqualTo(3);
 
             Files.delete(file);
-            log.record(TestCalls.RETRIED_STREAM);
+            log.record(line(TestCalls.RETRIED_STREAM));
         }
         List<String> lines = Files.readAllLines(file);
         assertThat(lines).hasSize(2);
@@ -127,7 +119,7 @@ class UsageLogTest {
     @Test
     void aFolderThatCannotBeMadeIsCounted() throws IOException {
         try (UsageLog log = open(Files.createFile(folder.resolve("a-file")).resolve("usage.jsonl"))) {
-            log.record(TestCalls.RETRIED_STREAM);
+            log.record(line(TestCalls.RETRIED_STREAM));
             log.flush();
             assertThat(log.dropped()).isEqualTo(1);
         }
@@ -145,7 +137,7 @@ class UsageLogTest {
         CallRecord call = TestCalls.refused("m");
         UsageLog log = open(pipe);
         for (int i = 0; i < calls; i++) {
-            log.record(call);
+            log.record(line(call));
         }
         assertThat(log.dropped()).isGreaterThanOrEqualTo(fits);
 

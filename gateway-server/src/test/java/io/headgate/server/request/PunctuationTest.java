@@ -58,7 +58,8 @@ class PunctuationTest {
 
         assertThat(rest(punctuation, Punctuation.SQUARE_BRACKETS)).containsExactly(0);
         assertThat(punctuation.next(Punctuation.BRACKETS)).isEqualTo(-1);
-        assertThat(new Punctuation(Unpooled.EMPTY_BUFFER).next(Punctuation.QUOTES)).isEqualTo(-1);
+        assertThat(new Punctuation(Unpooled.EMPTY_BUFFER).next(Punctuation.QUOTES))
+                .isEqualTo(-1);
     }
 
     private static List<Integer> rest(Punctuation punctuation, long wanted) {
