@@ -72,6 +72,7 @@ final class ClientReply {
     private @Nullable String corsOrigin;
     private IdempotentCalls.@Nullable Recording recording;
     private @Nullable ByteBuf unsent;
+    private int expectedBytes;
     private int openChunk = -1;
     private int status;
     private boolean chunked;
@@ -157,8 +158,8 @@ final class ClientReply {
         if (connection.closesAfterReply()) {
             head.header(HttpHeaderNames.CONNECTION, HttpHeaderValues.CLOSE);
         }
-        unsent =
-                head.finish(channel.alloc(), contentLength > MAX_PRESIZED_BYTES ? 0 : (int) Math.max(0, contentLength));
+        boolean presized = contentLength >= 0 && contentLength <= MAX_PRESIZED_BYTES;
+        unsent = head.finish(channel.alloc(), presized ? (int) contentLength : expectedBytes + CHUNK_OVERHEAD_BYTES);
         if (recording != null) {
             recording.begin(statusCode, headers, trail.channel);
         }
@@ -181,9 +182,9 @@ final class ClientReply {
         }
     }
 
-    /** Avoids growing the buffer step by step when about this much is coming. */
+    /** Sizes the next buffer, so that it need not grow step by step when about this much is coming. */
     void expect(int bytes) {
-        room(bytes).ensureWritable(bytes + CHUNK_OVERHEAD_BYTES);
+        expectedBytes = bytes;
     }
 
     void append(byte[] bytes) {
@@ -209,7 +210,7 @@ final class ClientReply {
 
     private ByteBuf room(int bytes) {
         if (unsent == null) {
-            unsent = channel.alloc().ioBuffer(bytes + CHUNK_OVERHEAD_BYTES);
+            unsent = channel.alloc().ioBuffer(Math.max(bytes, expectedBytes) + CHUNK_OVERHEAD_BYTES);
         }
         if (chunked && openChunk < 0) {
             openChunk = unsent.writerIndex();
@@ -231,6 +232,7 @@ final class ClientReply {
     private ByteBuf takeUnsent() {
         ByteBuf bytes = requireNonNullElse(unsent, Unpooled.EMPTY_BUFFER);
         unsent = null;
+        expectedBytes = 0;
         if (openChunk >= 0) {
             int size = bytes.writerIndex() - openChunk - Long.BYTES - 2;
             if (size == 0) {

@@ -25,7 +25,7 @@ final class StreamRelay implements Relay, EventScanner.Sink {
     /** An event can carry a whole image, or a whole response again. */
     static final int MAX_EVENT_BYTES = 32 << 20;
 
-    /** Of each end of a read. It is enough for the opening events, and for those that close a stream. */
+    /** Enough for the events that open a stream, and for those that close it. */
     private static final int ALWAYS_READ_BYTES = 1 << 10;
 
     private static final int MAX_HELD_BYTES = 1 << 20;
@@ -69,8 +69,9 @@ final class StreamRelay implements Relay, EventScanner.Sink {
     public void content(ByteBuf content) {
         int at = content.readerIndex();
         int end = content.writerIndex();
+        reply.expect(end - at);
         if (end - at > 4 * ALWAYS_READ_BYTES) {
-            at = scan(content, at, at + ALWAYS_READ_BYTES);
+            at = maySkip() ? at : scan(content, at, at + ALWAYS_READ_BYTES);
             at = skip(content, at, end - ALWAYS_READ_BYTES);
         }
         scan(content, at, end);
@@ -82,9 +83,6 @@ final class StreamRelay implements Relay, EventScanner.Sink {
 
     private int scan(ByteBuf content, int from, int to) {
         byte[] window = Bytes.scratch();
-        if (held == null && !attempt.isSettled()) {
-            reply.expect(to - from);
-        }
         for (int at = from; at < to && !attempt.isSettled(); at += window.length) {
             int count = Math.min(window.length, to - at);
             content.getBytes(at, window, 0, count);
@@ -96,17 +94,19 @@ final class StreamRelay implements Relay, EventScanner.Sink {
         return to;
     }
 
+    private boolean maySkip() {
+        return held == null && reported == null && !reader.ended() && !attempt.isSettled() && reader.maySkip();
+    }
+
     /** Relays the whole events in the middle of a burst without reading them. Returns where reading goes on. */
     private int skip(ByteBuf content, int from, int to) {
-        boolean flowing = held == null && reported == null && !reader.ended() && !attempt.isSettled();
-        int last = flowing && reader.maySkip() ? EventScanner.lastBoundary(content, from, to) : -1;
+        int last = maySkip() ? EventScanner.lastBoundary(content, from, to) : -1;
         // One event further back, since an error can stand before a terminal event of any size.
         int boundary = last < 0 ? last : EventScanner.lastBoundary(content, from, last - 1);
         if (boundary < 0) {
             return from;
         }
         byte[] begun = scanner.reset();
-        reply.expect(begun.length + content.writerIndex() - from);
         reply.append(begun);
         reply.append(content.slice(from, boundary - from));
         reader.skipped(begun.length + boundary - from);

@@ -2,57 +2,77 @@ package io.headgate.server.reply;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonStreamContext;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.core.provider.Api;
 import io.headgate.server.wire.Bytes;
 import io.headgate.server.wire.Json;
+import java.io.IOException;
 
 /** Streams whose events have a type, given as the event's name and again in its data. */
 abstract sealed class TypedStreamReader extends StreamReader permits MessagesStreamReader, ResponsesStreamReader {
-    private final byte[] deltaSuffix;
+    private final String deltaSuffix;
+    private final byte[] deltaEnding;
 
     TypedStreamReader(Api api, String deltaSuffix) {
         super(api);
-        this.deltaSuffix = Bytes.ascii(deltaSuffix);
+        this.deltaSuffix = deltaSuffix;
+        deltaEnding = Bytes.ascii(deltaSuffix);
     }
 
     @Override
     final Kind readData(byte[] bytes, int start, int data, int end) {
         int name = EventFields.nameOffset(bytes, start, data);
-        byte[] type = name >= 0 ? bytes : typeInData(EventFields.data(bytes, start, end));
-        int typeStart = Math.max(name, 0);
-        int typeEnd = name >= 0 ? EventFields.lineEnd(bytes, name, data) : type.length;
-        if (!Bytes.endsWith(type, typeStart, typeEnd, deltaSuffix)) {
-            String text = new String(type, typeStart, typeEnd - typeStart, UTF_8);
-            return text.equals("error") ? Kind.ERROR : readTyped(text, EventFields.data(bytes, start, end));
+        if (name >= 0
+                && sawDelta()
+                && Bytes.endsWith(bytes, name, EventFields.lineEnd(bytes, name, data), deltaEnding)) {
+            countDelta(end - start);
+            return Kind.CONTENT;
         }
-        if (!sawDelta()) {
-            return readFirstDelta(EventFields.data(bytes, start, end), end - start);
+        byte[] json = EventFields.data(bytes, start, end);
+        String type = name < 0
+                ? typeInData(json)
+                : new String(bytes, name, EventFields.lineEnd(bytes, name, data) - name, UTF_8);
+        if (!type.endsWith(deltaSuffix)) {
+            return type.equals("error") ? Kind.ERROR : readTyped(type, json);
         }
-        countDelta(end - start);
-        return Kind.CONTENT;
-    }
-
-    private Kind readFirstDelta(byte[] json, int eventBytes) {
-        // The text is the delta itself, or the one field of it beside its type.
-        JsonNode delta = Json.tree(json).path("delta");
-        int textLength =
-                delta.asText("").length() - delta.path("type").asText("").length();
-        for (JsonNode field : delta) {
-            textLength += field.asText("").length();
+        if (sawDelta()) {
+            countDelta(end - start);
+            return Kind.CONTENT;
         }
-        if (textLength <= 0) {
+        int textLength = deltaTextLength(json);
+        if (textLength == 0) {
             return Kind.FILLER;
         }
-        countFirstDelta(eventBytes, textLength);
+        countFirstDelta(end - start, textLength);
         return Kind.CONTENT;
     }
 
-    private static byte[] typeInData(byte[] json) {
+    /** The text is the delta itself, or the one field of it beside its type. */
+    private static int deltaTextLength(byte[] json) {
+        int length = 0;
+        try (JsonParser event = Json.FACTORY.createParser(json)) {
+            while (event.nextToken() != null) {
+                JsonStreamContext at = event.getParsingContext();
+                if (event.hasToken(JsonToken.VALUE_STRING)
+                        && !at.inRoot()
+                        && ("delta".equals(at.getCurrentName())
+                                || ("delta".equals(at.getParent().getCurrentName())
+                                        && !"type".equals(at.getCurrentName())))) {
+                    length += event.getTextLength();
+                }
+            }
+            return length;
+        } catch (IOException e) {
+            return 0;
+        }
+    }
+
+    private static String typeInData(byte[] json) {
         JsonNode event = Json.tree(json);
-        return event.path("type")
-                .asText(event.hasNonNull("error") ? "error" : "")
-                .getBytes(UTF_8);
+        return event.path("type").asText(event.hasNonNull("error") ? "error" : "");
     }
 
     /** Reads an event that is neither a delta nor an error. */
