@@ -6,7 +6,7 @@ set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 root=$here/../..
 pattern=${1:-.}
-each=${SECONDS_EACH:-2}
+each=${SECONDS_EACH:-1}
 # shellcheck source=cpu/fixtures.sh
 source "$here/cpu/fixtures.sh"
 # shellcheck source=cpu/processes.sh
@@ -37,16 +37,18 @@ cost() {
 
 median() { printf '%s\n' "$@" | sort -g | sed -n "$((($# + 1) / 2))p"; }
 
-# compare NAME PATH BODY [CONNECTIONS [EVENTS]]: medians of eleven turns each, after a warm-up.
+# warm URL BODY CONNECTIONS SECONDS: in turns, because opening and closing connections must be compiled too.
+warm() { for _ in $(seq "$4"); do load "$1" "$2" "$3" 1 >/dev/null; done; }
+
+# compare NAME PATH BODY [CONNECTIONS [EVENTS]]: medians of eleven turns each, beside nginx or the server in BESIDE_*.
 # The ratio is taken within each pair of turns, because a shared machine's speed drifts.
 compare() {
   wanted "$1" || return 0
   local base=${SCHEME:-http}://127.0.0.1 connections=${4:-32} events=${5:-1} ours=() theirs=() ratios=()
-  # New connections, and the calls cut off at a turn's end, take paths that the JIT must see too.
-  for _ in $(seq "${warm_up:-25}"); do load "$base:$gateway_port$2" "$3" "$connections" 1 >/dev/null; done
-  warm_up=10
+  warm "$base:$gateway_port$2" "$3" "$connections" "${warm_up:-20}"
+  warm_up=6
   for _ in {1..11}; do
-    theirs+=("$(cost "$nginx_worker" "$base:${NGINX_PORT:-$nginx_port}$2" "$3" "$connections")")
+    theirs+=("$(KEYS=${KEYS:+1} cost "${BESIDE_PID:-$nginx_worker}" "$base:${BESIDE_PORT:-$nginx_port}$2" "$3" "$connections")")
     ours+=("$(cost "$gateway" "$base:$gateway_port$2" "$3" "$connections")")
     ratios+=("$(calc "${ours[-1]} / ${theirs[-1]}" 2)")
   done
@@ -54,22 +56,32 @@ compare() {
     "| $(median "${ratios[@]}") |"
 }
 
+# compare_to_plain NAME: a 1 KB call, beside a gateway that has one client and nothing queued.
+compare_to_plain() {
+  wanted "$1" || return 0
+  start_plain_baseline
+  KEYS=${KEYS:+1} warm "http://127.0.0.1:$baseline_port$chat" chat-1k 32 20
+  BESIDE_PID=$peer BESIDE_PORT=$baseline_port compare "$1, beside a plain gateway" $chat chat-1k
+  stop "$peer"
+}
+
 millis_for() { curl -sf -o /dev/null -w '%{time_total}' "$@" | awk '{ printf "%.0f", $1 * 1000 }'; }
 note() { notes+=("| $1 | $2 |"); }
 notes=()
 chat=/v1/chat/completions
 
-# latencies TITLE SERVER...: at about 1,000 calls a second, the medians of five turns each.
+# latencies TITLE SERVER...: at about 1,000 calls a second, the medians of eleven turns each.
 latencies() {
   local title=$1 name port p50 p99
   local -A p50s p99s
   shift
-  [[ -n $warm_up ]] || load "http://127.0.0.1:$gateway_port$chat" chat-1k 32 20 >/dev/null
-  warm_up=5
-  for _ in {1..5}; do
+  [[ -n $warm_up ]] || warm "http://127.0.0.1:$gateway_port$chat" chat-1k 32 20
+  warm_up=6
+  load "http://127.0.0.1:$gateway_port$chat" chat-1k 10 20 10 >/dev/null
+  for _ in {1..11}; do
     for name; do
       port=${name}_port
-      read -r _ _ p50 p99 < <(load "http://127.0.0.1:${!port}$chat" chat-1k 10 $((2 * each)) 10)
+      read -r _ _ p50 p99 < <(load "http://127.0.0.1:${!port}$chat" chat-1k 10 $((3 * each)) 10)
       p50s[$name]+=" $p50" p99s[$name]+=" $p99"
     done
   done
@@ -85,11 +97,12 @@ echo "|---|--:|--:|--:|"
 start_gateway plain.yaml
 note "Start, to the first answer" "$start_millis ms"
 compare "Chat, 1 KB" $chat chat-1k
-note "Peak resident memory at full rate" "$(resident_mb "$gateway" VmHWM) MB"
+! wanted "Chat, 1 KB" || note "Peak resident memory at full rate" "$(resident_mb "$gateway" VmHWM) MB"
 compare "Chat, 100 KB" $chat chat-100k
 compare "Chat, 5 MB" $chat chat-5m 4
 compare "Chat, 100 KB of tool schemas" $chat tools-100k
 compare "Chat, 100 KB in 500 turns" $chat turns-100k
+compare "Chat, 100 KB of tool calls and results" $chat agent-100k
 compare "Responses, 1 KB" /v1/responses responses-1k
 compare "Messages, 1 KB" /v1/messages messages-1k
 compare "Embeddings, 130 KB reply" /v1/embeddings embeddings-1k
@@ -105,7 +118,7 @@ REFUSED=1 compare "Refusal (404)" /nothing chat-1k
 
 if wanted latency; then
   latencies "Latency" upstream nginx gateway
-  load "http://127.0.0.1:$gateway_port$chat" chat-5m 1 $((10 * each)) 50 >/dev/null &
+  load "http://127.0.0.1:$gateway_port$chat" chat-5m 1 $((20 + 33 * each)) 50 >/dev/null &
   latencies "Latency beside a 5 MB call every 50 ms" gateway
   wait $!
 fi
@@ -127,23 +140,24 @@ if wanted "two cores"; then
   proxy_core=0,1 start_gateway plain.yaml
   load "http://127.0.0.1:$gateway_port$chat" chat-1k 64 20 >/dev/null
   waited=$(metric headgate_scheduler_lock_wait_seconds_total) before=$(cpu_micros "$gateway")
-  load "http://127.0.0.1:$gateway_port$chat" chat-1k 64 $((5 * each)) >/dev/null
+  load "http://127.0.0.1:$gateway_port$chat" chat-1k 64 $((10 * each)) >/dev/null
   waited=$(calc "$(metric headgate_scheduler_lock_wait_seconds_total) - $waited" 6)
   note "On two cores, time spent waiting for the scheduler's lock" \
     "$(calc "$waited * 1e8 / ($(cpu_micros "$gateway") - $before)")% of its CPU time"
 fi
 if wanted "TLS to the provider"; then
   start_gateway tls-upstream.yaml
-  NGINX_PORT=$nginx_to_tls_port compare "TLS to the provider, 1 KB" $chat chat-1k
-  NGINX_PORT=$nginx_to_tls_port compare "TLS to the provider, 100 KB" $chat chat-100k
+  BESIDE_PORT=$nginx_to_tls_port compare "TLS to the provider, 1 KB" $chat chat-1k
+  BESIDE_PORT=$nginx_to_tls_port compare "TLS to the provider, 100 KB" $chat chat-100k
 fi
 if wanted "TLS from the client"; then
   start_gateway tls-listener.yaml
-  SCHEME=https NGINX_PORT=$nginx_tls_port compare "TLS from the client, 1 KB" $chat chat-1k
+  SCHEME=https BESIDE_PORT=$nginx_tls_port compare "TLS from the client, 1 KB" $chat chat-1k
+  SCHEME=https BESIDE_PORT=$nginx_tls_port compare "TLS from the client, 100 KB" $chat chat-100k
 fi
 if wanted "clients"; then
   start_gateway large.yaml
-  KEYS=10000 compare "10,000 clients and 100 channels, 1 KB" $chat chat-1k
+  KEYS=10000 compare_to_plain "10,000 clients and 100 channels"
   admin=http://127.0.0.1:$admin_port
   note "With 10,000 clients: start" "$start_millis ms"
   millis_for "$admin/metrics" >/dev/null
@@ -154,7 +168,7 @@ fi
 if wanted "queued"; then
   start_gateway queued.yaml
   hold_open "$chat?held" held-1k 9990 "x-headgate-class: batch"
-  compare "9,990 calls queued, 1 KB" $chat chat-1k
+  compare_to_plain "9,990 calls queued"
   note "Calls queued during that row" "$(metric headgate_queue_depth)"
 fi
 if wanted "open streams"; then

@@ -3,7 +3,7 @@ first_port=${FIRST_PORT:-19080}
 gateway_port=$first_port admin_port=$((first_port + 1))
 upstream_port=$((first_port + 2)) upstream_tls_port=$((first_port + 3))
 nginx_port=$((first_port + 4)) nginx_tls_port=$((first_port + 5)) nginx_to_tls_port=$((first_port + 6))
-redis_port=$((first_port + 7))
+redis_port=$((first_port + 7)) baseline_port=$((first_port + 8))
 stream_events=200
 
 # prose BYTES: English with quotes and line breaks, escaped as a JSON string's content.
@@ -21,6 +21,19 @@ conversation() {
   printf ']'
 }
 
+# tool_use CALLS BYTES_EACH: an agent's conversation.
+tool_use() {
+  local result
+  result=$(prose "$2")
+  printf '[{"role":"user","content":"Hello"}'
+  for i in $(seq "$1"); do
+    printf ',{"role":"assistant","content":null,"tool_calls":[{"id":"call_%024d","type":"function",' "$i"
+    printf '"function":{"name":"read","arguments":"{\\"path\\":\\"src/%d.txt\\"}"}}]}' "$i"
+    printf ',{"role":"tool","tool_call_id":"call_%024d","content":"%s"}' "$i" "$result"
+  done
+  printf ']'
+}
+
 write_bodies() {
   local small tool
   small=$(conversation 2 410)
@@ -32,6 +45,7 @@ write_bodies() {
   echo "{\"model\":\"gpt-5\",\"messages\":$(conversation 100 50000)}" >chat-5m
   echo "{\"model\":\"gpt-5\",\"messages\":$small,\"tools\":[$(for _ in $(seq 470); do printf '%s,' "$tool"; done)$tool]}" >tools-100k
   echo "{\"model\":\"gpt-5\",\"messages\":$(conversation 500 140)}" >turns-100k
+  echo "{\"model\":\"gpt-5\",\"messages\":$(tool_use 50 1700)}" >agent-100k
   echo "{\"model\":\"gpt-5\",\"input\":$small}" >responses-1k
   echo "{\"model\":\"claude\",\"max_tokens\":1024,\"messages\":$small}" >messages-1k
   echo "{\"model\":\"gpt-5\",\"input\":\"$(prose 950)\"}" >embeddings-1k
@@ -137,6 +151,7 @@ shutdown_grace: 1s"
   { cat plain.yaml; echo "- {name: c, $openai, models: [held], limits: {concurrency: 1}}"; } >queued.yaml
   { cat plain.yaml; echo "cluster: {redis: 'redis://127.0.0.1:$redis_port'}"; } >cluster.yaml
   sed "s/:$gateway_port/:0/; s/:$admin_port/:0/" cluster.yaml >peer.yaml
+  sed "s/:$gateway_port/:$baseline_port/; s/:$admin_port/:0/" plain.yaml >baseline.yaml
   { cat plain.yaml; echo "tls: {cert_file: cert.pem, key_file: key.pem}"; } >tls-listener.yaml
   printf '%s\n' "$top" "$client" "channels:" \
     "- {name: a, provider: openai, base_url: 'https://127.0.0.1:$upstream_tls_port/v1', $key, ca_file: cert.pem}" >tls-upstream.yaml

@@ -63,6 +63,12 @@ start_redis_and_peer() {
   peer=$!
 }
 
+start_plain_baseline() {
+  taskset -c $proxy_core "$root/headgate" serve --config "$work/baseline.yaml" >/dev/null &
+  peer=$!
+  await_url "http://127.0.0.1:$baseline_port/readyz"
+}
+
 # hold_open PATH BODY CONNECTIONS [HEADER]: keeps that many calls open, for three minutes at most.
 hold_open() {
   BODY=$work/$2 taskset -c $load_core wrk -t1 -c"$3" -d180s --timeout 180s -H "${4:-x-bench: held}" \

@@ -22,7 +22,9 @@ final class ModelLabels {
 
     private record Configured(Policy policy, Set<String> names) {}
 
-    private final Set<String> earned = ConcurrentHashMap.newKeySet();
+    /** Each name to itself, so that all of its rows share one string. */
+    private final Map<String, String> earned = new ConcurrentHashMap<>();
+
     private final Map<String, Integer> sightings = new HashMap<>();
     private volatile @Nullable Configured configured;
 
@@ -30,8 +32,11 @@ final class ModelLabels {
         if (model.isEmpty()) {
             return Labels.NONE;
         }
-        boolean named = earned.contains(model) || configuredIn(policy).contains(model) || (served && earn(model));
-        return named ? model : Labels.OTHER;
+        String known = earned.get(model);
+        if (known != null) {
+            return known;
+        }
+        return configuredIn(policy).contains(model) || (served && earn(model)) ? model : Labels.OTHER;
     }
 
     @SuppressWarnings("ReferenceEquality") // A reload replaces the policy; equals would walk every client.
@@ -58,7 +63,7 @@ final class ModelLabels {
                 return false;
             }
         }
-        earned.add(model);
+        earned.put(model, model);
         return true;
     }
 

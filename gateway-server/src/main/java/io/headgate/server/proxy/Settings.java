@@ -18,7 +18,7 @@ public final class Settings {
     private final GatewayConfig config;
     private final Destinations destinations;
     private final @Nullable SslContext tls;
-    private final Map<String, ClientConfig> clientsByKeyHash = new HashMap<>();
+    private final Map<KeyHash, ClientConfig> clientsByKeyHash = new HashMap<>();
     private final Map<String, Integer> classRanks = new LinkedHashMap<>();
 
     /** Reads certificate files, so it may block. Throws IllegalArgumentException, naming the cause, if one is bad. */
@@ -27,7 +27,7 @@ public final class Settings {
         destinations = new Destinations(config.policy().channels(), env);
         tls = Tls.server(config.proxy().listener());
         for (ClientConfig client : config.policy().clients()) {
-            client.keyHashes().forEach(hash -> clientsByKeyHash.put(hash, client));
+            client.keyHashes().forEach(hash -> clientsByKeyHash.put(KeyHash.parse(hash), client));
         }
         config.policy().classes().forEach(each -> classRanks.put(each.name(), classRanks.size()));
     }
@@ -58,7 +58,7 @@ public final class Settings {
     /** Only hashes are compared, so the time that this takes says nothing about how much of a key is right. */
     @Nullable
     ClientConfig clientWithKey(String key) {
-        return clientsByKeyHash.get(KeyHash.hex(key));
+        return clientsByKeyHash.get(KeyHash.of(key));
     }
 
     /** 0 for the highest class, and -1 for a name that is none. */
