@@ -190,6 +190,8 @@
                   <mainClass>io.headgate.server.cli.Headgate</mainClass>
                   <manifestEntries>
                     <Implementation-Version>${project.version}</Implementation-Version>
+                    <!-- For epoll, TLS and zstd. From JDK 24 on, loading them is otherwise warned of. -->
+                    <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                   </manifestEntries>
                 </transformer>
               </transformers>
