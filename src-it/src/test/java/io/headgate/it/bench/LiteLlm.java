@@ -41,14 +41,21 @@ final class LiteLlm implements Contender {
                 "--host=127.0.0.1",
                 "--port=" + port,
                 "--telemetry=False");
-        program.environment()
-                .putAll(Map.of(
-                        "LITELLM_LOCAL_MODEL_COST_MAP",
-                        "True",
-                        "LITELLM_MODE",
-                        "PRODUCTION",
-                        "LITELLM_LOG",
-                        "CRITICAL"));
+        Map<String, String> env = program.environment();
+        for (String download : List.of("MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS", "BLOG_POSTS", "POLICY_TEMPLATES")) {
+            env.put("LITELLM_LOCAL_" + download, "True");
+        }
+        env.put("LITELLM_MODE", "PRODUCTION");
+        env.put("LITELLM_LOG", "CRITICAL");
+        env.put("PYTHONPATH", standInForSignOn(dir.resolve("python")).toString());
         return Server.start(program, dir, port);
+    }
+
+    /** The proxy imports fastapi-sso, which conda-forge lacks, but uses it only to sign people in to its web pages. */
+    private static Path standInForSignOn(Path modules) throws IOException {
+        Path sso = Files.createDirectories(modules.resolve("fastapi_sso/sso"));
+        Files.writeString(sso.resolve("base.py"), "from pydantic import BaseModel as OpenID\nDiscoveryDocument = dict\n");
+        Files.writeString(sso.resolve("microsoft.py"), "MicrosoftSSO = object\n");
+        return modules.toAbsolutePath();
     }
 }
