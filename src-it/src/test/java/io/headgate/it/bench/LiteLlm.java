@@ -7,13 +7,13 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** LiteLLM's proxy, told each provider's limit. */
+/** LiteLLM's proxy, told each provider's limit. Its retries, cooldowns and usage-based routing each leave fewer calls on time. */
 final class LiteLlm implements Contender {
     private static final String SETTINGS = """
             router_settings:
               routing_strategy: simple-shuffle
               optional_pre_call_checks: [enforce_model_rate_limits]
-              num_retries: 1
+              num_retries: 0
               disable_cooldowns: true
             litellm_settings:
               telemetry: false
@@ -54,7 +54,8 @@ final class LiteLlm implements Contender {
     /** The proxy imports fastapi-sso, which conda-forge lacks, but uses it only to sign people in to its web pages. */
     private static Path standInForSignOn(Path modules) throws IOException {
         Path sso = Files.createDirectories(modules.resolve("fastapi_sso/sso"));
-        Files.writeString(sso.resolve("base.py"), "from pydantic import BaseModel as OpenID\nDiscoveryDocument = dict\n");
+        Files.writeString(
+                sso.resolve("base.py"), "from pydantic import BaseModel as OpenID\nDiscoveryDocument = dict\n");
         Files.writeString(sso.resolve("microsoft.py"), "MicrosoftSSO = object\n");
         return modules.toAbsolutePath();
     }
