@@ -34,6 +34,8 @@ public final class Headgate implements CommandLine.IVersionProvider {
         System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
         // The adaptive allocator frees and zeroes its chunks again and again under large bodies.
         System.getProperties().putIfAbsent("io.netty.allocator.type", "pooled");
+        // Only channel ids use it, and Netty warns on a machine that has no hardware address.
+        System.getProperties().putIfAbsent("io.netty.machineId", "02:00:00:00:00:01");
         int exitCode = new CommandLine(new Headgate())
                 .setExecutionExceptionHandler(Headgate::explain)
                 .execute(args);
