@@ -44,6 +44,8 @@ final class CutFinder {
     private int depth;
     private boolean inMessages;
     private int turns;
+    /** Of the first turn that was cut, and taken to hold for the rest. */
+    private int envelopeBytes;
 
     private CutFinder(ByteBuf body, boolean plainInputs) {
         this.body = body;
@@ -112,33 +114,41 @@ final class CutFinder {
      * plain when nothing is nested in it, since images, files and tool calls always are.
      */
     private boolean passedPlainTurns(int brace) {
-        if (++turns <= KEPT_TURNS || brace < SHORTEST_CUT_LIST_BYTES) {
+        if (++turns <= KEPT_TURNS || body.writerIndex() < SHORTEST_CUT_LIST_BYTES) {
             return false;
         }
-        int textBytes = 0;
-        int end;
-        while ((end = punctuation.next(QUOTES | BRACKETS)) >= 0 && punctuation.found() == '"') {
-            int length = punctuation.next(QUOTES) - end - 1;
-            textBytes += length > LONGEST_KEY_BYTES ? length : 0;
-        }
+        int end = punctuation.next(BRACKETS);
         if (punctuation.found() != '}') {
             punctuation.rewindTo(brace);
             return false;
         }
-        // The first turn shows how much of each is envelope. A turn also costs a token of its own.
-        int envelopeBytes = end - brace - 1 - textBytes - BYTES_PER_TOKEN;
-        int syntaxBytes = envelopeBytes;
+        envelopeBytes = envelopeBytes == 0 ? envelopeOfTurnAt(brace) : envelopeBytes;
+        // A turn costs a token of its own.
+        int turnSyntaxBytes = envelopeBytes - BYTES_PER_TOKEN;
+        int syntaxBytes = turnSyntaxBytes - 2;
         for (int open; (open = punctuation.next(BRACKETS)) >= 0 && punctuation.found() == '{'; ) {
             int close = punctuation.next(BRACKETS);
             if (punctuation.found() != '}') {
                 break;
             }
-            syntaxBytes += Math.min(close - end, open + 1 - end + envelopeBytes);
+            syntaxBytes += Math.min(close - end, open - end - 1 + turnSyntaxBytes);
             end = close;
         }
         cut(brace + 1, end, TextSample.STRING, syntaxBytes);
         punctuation.rewindTo(end);
         return true;
+    }
+
+    /** Passes over a plain turn again, and returns how much of it is no text. */
+    private int envelopeOfTurnAt(int brace) {
+        punctuation.rewindTo(brace);
+        int textBytes = 0;
+        int at;
+        while ((at = punctuation.next(QUOTES | BRACKETS)) >= 0 && punctuation.found() == '"') {
+            int length = punctuation.next(QUOTES) - at - 1;
+            textBytes += length > LONGEST_KEY_BYTES ? length : 0;
+        }
+        return at + 1 - brace - textBytes;
     }
 
     private boolean isValueOf(int valueOffset, byte[] quotedKey) {
