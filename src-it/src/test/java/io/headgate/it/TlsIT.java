@@ -14,6 +14,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
@@ -100,6 +101,20 @@ class TlsIT {
                     .hasCauseInstanceOf(IOException.class);
         }
         assertThat(send(to(gateway.adminPort(), "/metrics")).body()).contains("headgate_ready");
+    }
+
+    @Test
+    void aKeyThatIsNotTheCertificatesIsRefusedBeforeAnyHandshake(@TempDir Path folder) throws Exception {
+        Files.writeString(
+                folder.resolve("channels.yaml"),
+                "tls: {cert_file: '%s', key_file: '%s'}\nchannels:\n"
+                                .formatted(certificates.caFile, certificates.keyFile)
+                        + channel("a", "localhost:" + blockedPort, ""));
+
+        GatewayProcess.Run run = GatewayProcess.run(folder, Map.of(), "check");
+
+        assertThat(run.exitCode()).isEqualTo(1);
+        assertThat(run.output()).contains("key.pem", "the key is not the one");
     }
 
     @Test

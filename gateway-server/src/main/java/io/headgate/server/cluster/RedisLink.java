@@ -86,7 +86,9 @@ final class RedisLink implements AutoCloseable {
         }
     }
 
-    /** Fails at once with no connection. {@code keys} get the fleet's prefix; a single result comes as a list of one. */
+    /**
+     * Fails at once with no connection. {@code keys} get the fleet's prefix; a single result comes as a list of one.
+     */
     CompletableFuture<List<Object>> run(Script script, List<String> keys, List<String> arguments) {
         StatefulRedisConnection<String, String> present = connection;
         if (present == null) {

@@ -9,8 +9,8 @@ import org.agrona.collections.Long2LongHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Owners by key, packed into numbers. An object for each entry would outlive its call, and copying those was most of the
- * garbage collector's work. Not thread-safe.
+ * Owners by key, packed into numbers. An object for each entry would outlive its call, and copying those was most of
+ * the garbage collector's work. Not thread-safe.
  */
 final class OwnerTable {
     private static final long ABSENT = -1;

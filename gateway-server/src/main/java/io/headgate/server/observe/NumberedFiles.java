@@ -8,8 +8,8 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 
 /**
- * Rotates as logrotate does: the file becomes file.1, file.1 becomes file.2, and the oldest goes. Logback's own policies
- * read the path as a pattern, and fail in a folder whose name holds a percent sign.
+ * Rotates as logrotate does: the file becomes file.1, file.1 becomes file.2, and the oldest goes. Logback's own
+ * policies read the path as a pattern, and fail in a folder whose name holds a percent sign.
  */
 final class NumberedFiles extends RollingPolicyBase {
     private final Path file;

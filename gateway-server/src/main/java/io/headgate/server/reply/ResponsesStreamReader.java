@@ -40,7 +40,9 @@ final class ResponsesStreamReader extends TypedStreamReader {
         };
     }
 
-    /** A model that reasons opens with a reasoning item, and its items' encrypted content stands in mid-stream events. */
+    /**
+     * A model that reasons opens with a reasoning item, and its items' encrypted content stands in mid-stream events.
+     */
     @Override
     public boolean maySkip() {
         return super.maySkip() && inMessage && !hasEarlierItems;

@@ -90,8 +90,9 @@ public abstract sealed class StreamReader permits ChatStreamReader, TypedStreamR
     }
 
     /**
-     * Whether a run of events may go unread, provided that the last events of the same read are not skipped. Once content
-     * flows, all that the gateway still needs (usage, an error, the terminal event) comes at the very end of a stream.
+     * Whether a run of events may go unread, provided that the last events of the same read are not skipped. Once
+     * content flows, all that the gateway still needs (usage, an error, the terminal event) comes at the very end of a
+     * stream.
      */
     public boolean maySkip() {
         return sawDelta();

@@ -7,7 +7,8 @@ import io.netty.buffer.Unpooled;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects one request body within the size limit and the memory budget. Memory is taken as bytes arrive, so a stalled upload holds little. One thread at a time owns it, and the last owner calls {@link #release}.
+ * Collects one request body within the size limit and the memory budget. Memory is taken as bytes arrive, so a stalled
+ * upload holds little. One thread at a time owns it, and the last owner calls {@link #release}.
  */
 public final class BodyBuffer {
     private static final int FIRST_BLOCK_BYTES = 4 << 10;

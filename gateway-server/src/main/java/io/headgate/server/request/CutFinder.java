@@ -110,8 +110,8 @@ final class CutFinder {
     }
 
     /**
-     * Cuts the run of plain turns that opens here down to one empty object, and returns whether there was one. A turn is
-     * plain when nothing is nested in it, since images, files and tool calls always are.
+     * Cuts the run of plain turns that opens here down to one empty object, and returns whether there was one. A turn
+     * is plain when nothing is nested in it, since images, files and tool calls always are.
      */
     private boolean passedPlainTurns(int brace) {
         if (++turns <= KEPT_TURNS || body.writerIndex() < SHORTEST_CUT_LIST_BYTES) {

@@ -5,8 +5,9 @@ import java.io.InputStream;
 import java.util.List;
 
 /**
- * A JSON body with the parts left out of which only the length matters. They are nearly all of a large body, and finding
- * their ends is many times quicker than parsing them. Jackson reads the rest, and the provider judges what was left out.
+ * A JSON body with the parts left out of which only the length matters. They are nearly all of a large body, and
+ * finding their ends is many times quicker than parsing them. Jackson reads the rest, and the provider judges what was
+ * left out.
  */
 final class Outline extends InputStream {
     private final ByteBuf body;

@@ -17,7 +17,7 @@ final class Punctuation {
     private static final long LOW_BITS = 0x7f * ONES;
 
     // Each kind of mark is one bit of the byte that it stands for.
-    static final long QUOTES = 0x80 * ONES;
+    static final long QUOTES = ~LOW_BITS;
     static final long SQUARE_BRACKETS = 0x40 * ONES;
     static final long BRACKETS = 0x20 * ONES;
     /** Quotes behind two backslashes, which only counting can tell from escaped ones. */
@@ -99,7 +99,7 @@ final class Punctuation {
             load(bracket - bracket % Long.BYTES);
         }
         word = (bracket - base) / Long.BYTES;
-        marksLeftInWord = window.marks[word] & -0x100L << bracket % Long.BYTES * Byte.SIZE;
+        marksLeftInWord = window.marks[word] & (-0x100L << (bracket % Long.BYTES * Byte.SIZE));
         marksPassed = 0;
     }
 
@@ -113,10 +113,9 @@ final class Punctuation {
             passed ^= current;
             at++;
             if (++quietWords > NEAR_WORDS) {
-                for (;
-                        at < words - 3 && ((marks[at] | marks[at + 1] | marks[at + 2] | marks[at + 3]) & stops) == 0;
-                        at += 4) {
+                while (at < words - 3 && ((marks[at] | marks[at + 1] | marks[at + 2] | marks[at + 3]) & stops) == 0) {
                     passed ^= marks[at] ^ marks[at + 1] ^ marks[at + 2] ^ marks[at + 3];
+                    at += 4;
                 }
                 quietWords = 0;
             }
@@ -177,7 +176,7 @@ final class Punctuation {
 
     /** Sets the high bit of each byte that is {@code wanted}. */
     private static long equal(long word, char wanted) {
-        return ~((word & LOW_BITS ^ wanted * ONES) + LOW_BITS | word | LOW_BITS);
+        return ~((((word & LOW_BITS) ^ (wanted * ONES)) + LOW_BITS) | word | LOW_BITS);
     }
 
     private boolean isEscaped(int quote) {

@@ -4,8 +4,8 @@ import io.netty.util.AsciiString;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shares the header names that every message repeats, and with them their hashes and strings. Thread-safe: the names are
- * immutable, so a lost update only costs a copy.
+ * Shares the header names that every message repeats, and with them their hashes and strings. Thread-safe: the names
+ * are immutable, so a lost update only costs a copy.
  */
 public final class HeaderNames {
     private static final int LONGEST_SHARED = 64;

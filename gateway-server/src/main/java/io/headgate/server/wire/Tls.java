@@ -4,6 +4,10 @@ import io.headgate.core.config.ListenerConfig;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import java.io.File;
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.security.PrivateKey;
+import java.security.Signature;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +33,15 @@ public final class Tls {
         }
         return build(
                 "the certificate " + files.certFile() + " with the key " + files.keyFile(),
-                () -> SslContextBuilder.forServer(new File(files.certFile()), new File(files.keyFile())));
+                () -> serving(new File(files.certFile()), new File(files.keyFile())));
+    }
+
+    private static SslContextBuilder serving(File certFile, File keyFile) {
+        SslContextBuilder builder = SslContextBuilder.forServer(certFile, keyFile);
+        if (!Pem.isPair(certFile, keyFile)) {
+            throw new IllegalArgumentException("the key is not the one that the first certificate was made for");
+        }
+        return builder;
     }
 
     private static SslContextBuilder checkingClient() {
@@ -41,7 +53,27 @@ public final class Tls {
             return builder.get().build();
         } catch (SSLException | IllegalArgumentException e) {
             throw new IllegalArgumentException(
-                    "cannot use " + what + " (PEM is expected, and a key in PKCS#8): " + e.getMessage(), e);
+                    "cannot use " + what + ": " + e.getMessage()
+                            + " (files are PEM, and a key is RSA or EC, as `openssl pkcs8 -topk8 -nocrypt` writes it)",
+                    e);
+        }
+    }
+
+    /** A subclass only to reach Netty's readers. */
+    private abstract static class Pem extends SslContext {
+        /** Netty takes any key, and with a wrong one every handshake fails. */
+        static boolean isPair(File certFile, File keyFile) {
+            try {
+                PrivateKey key = toPrivateKey(keyFile, null);
+                Signature signature =
+                        Signature.getInstance("SHA256with" + key.getAlgorithm().replace("EC", "ECDSA"));
+                signature.initSign(key);
+                byte[] signed = signature.sign();
+                signature.initVerify(toX509Certificates(certFile)[0].getPublicKey());
+                return signature.verify(signed);
+            } catch (GeneralSecurityException | IOException e) {
+                return false;
+            }
         }
     }
 

@@ -20,8 +20,8 @@ import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 
 /**
- * The socket implementation: epoll where there is one, else NIO. io_uring measured no cheaper, and Netty 4.2.21 corrupts
- * native memory when one of its loops shuts down.
+ * The socket implementation: epoll where there is one, else NIO. io_uring measured no cheaper, and Netty 4.2.21
+ * corrupts native memory when one of its loops shuts down.
  */
 public final class Transport {
     private Transport() {}

@@ -7,7 +7,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** LiteLLM's proxy, told each provider's limit. Its retries, cooldowns and usage-based routing each leave fewer calls on time. */
+/**
+ * LiteLLM's proxy, told each provider's limit. Its retries, cooldowns and usage-based routing each leave fewer calls on
+ * time.
+ */
 final class LiteLlm implements Contender {
     private static final String SETTINGS = """
             router_settings:
