@@ -1,6 +1,7 @@
 package io.headgate.core.admission;
 
 import io.headgate.core.budget.Estimate;
+import io.headgate.core.budget.Seconds;
 import io.headgate.core.budget.UsageHistory;
 import io.headgate.core.call.CallSpec;
 import io.headgate.core.call.Usage;
@@ -18,6 +19,8 @@ final class Admission {
         BACKING_OFF,
         RUNNING
     }
+
+    private static final long YIELD_NANOS = Seconds.toNanos(2);
 
     final Call call;
     final Client client;
@@ -122,6 +125,11 @@ final class Admission {
 
     long waitLeftNanos(long now) {
         return maxWaitNanos - waitedNanos(now);
+    }
+
+    /** Whether it lets others of its class pass, if it will be late anyway. */
+    boolean mayYield(long now) {
+        return rank == 0 && waitedNanos(now) < Math.min(YIELD_NANOS, maxWaitNanos / 4);
     }
 
     /** Books the time since the last wait ended against {@code cause}. */

@@ -21,9 +21,6 @@ final class ChannelPicker {
     /** A slow start says nothing about the preferred tier's capacity, so it is waited out. */
     private static final long COLD_SPILL_NANOS = Seconds.toNanos(1);
 
-    /** A first-class call that will be late anyway lets smaller ones of its class pass until it has waited this long. */
-    private static final long YIELD_NANOS = Seconds.toNanos(2);
-
     private final RandomGenerator random;
     private final Hold hold = new Hold();
     private final Hold soonest = new Hold();
@@ -165,9 +162,8 @@ final class ChannelPicker {
      */
     Hold claimSoonest(Admission call, int rank, long now) {
         if (soonest.pool != null && !soonest.leavesGap) {
-            long waited = call.waitedNanos(now);
             soonest.leavesGap =
-                    call.rank == 0 && waited < YIELD_NANOS && soonest.untilNanos - now > Hold.PROMPT_NANOS - waited;
+                    call.mayYield(now) && soonest.untilNanos - now > Hold.PROMPT_NANOS - call.waitedNanos(now);
             soonest.pool.claim.stake(round, soonest.leavesGap ? rank + 1 : rank);
         }
         if (soonestChannel != null && (soonest.pool != null || soonest.cause == WaitCause.CONCURRENCY)) {

@@ -28,19 +28,23 @@ final class ChannelSlots {
     /** Lower classes that get less than this share of what the first does are being squeezed out. */
     private static final double SQUEEZED_SHARE = 0.2;
 
-    /** A slower refusal was held up at the provider, and not on the way. */
-    private static final double MAX_ONE_WAY_SECONDS = 0.05;
+    /** Calls this quick fill no more slots than a second's burst does. */
+    private static final double QUICK_CALL_SECONDS = 1;
+
+    /**
+     * The count of running calls has settled once they take less than this share of the time that they have been sent.
+     */
+    private static final double SETTLED_SHARE = 0.75;
 
     final HiddenCap learned = new HiddenCap();
 
     final Demand demand = new Demand();
+    private final Occupancy all = new Occupancy();
+    private final Occupancy firstClass = new Occupancy();
     private int configured = NO_LIMIT;
     private int leased = NO_LIMIT;
     private int peersInFlight;
-    private int inFlight;
-    private int lowerInFlight;
     private long startedNanos;
-    private double callSeconds;
 
     void configure(int concurrency) {
         configured = concurrency == Limits.UNSET ? NO_LIMIT : concurrency;
@@ -57,17 +61,18 @@ final class ChannelSlots {
         learned.setPeersInFlight(elsewhere);
     }
 
+    /** A cap that was learned since the last round has yet to be leased. */
     private int held() {
-        return Math.min(limit(), leased);
+        return leased == NO_LIMIT ? Math.max(1, limit() - peersInFlight) : Math.min(limit(), leased);
     }
 
     /** What the provider is running, as far as this replica knows. */
     int fleetInFlight() {
-        return inFlight + peersInFlight;
+        return inFlight() + peersInFlight;
     }
 
     int inFlight() {
-        return inFlight;
+        return all.inFlight();
     }
 
     /**
@@ -76,19 +81,21 @@ final class ChannelSlots {
      * turn over, the sooner a slot comes by itself, and the fewer of those few must also stand idle.
      */
     long readyAt(int rank, long now) {
+        int inFlight = inFlight();
         if (inFlight >= held()) {
             return Hold.UNKNOWN;
         }
         if (inFlight + 1 < limitWithFloor() || !demand.above(rank, now).present()) {
-            return now;
+            return learned.readyAt(fleetInFlight(), now);
         }
         double turnover = demand.own(rank, Integer.MAX_VALUE, now).callsPerSecond();
         double idleNeeded = (AMPLE_TURNOVER - turnover) / TURNOVER_PER_IDLE_SLOT;
+        int lowerInFlight = inFlight - firstClass.inFlight();
         if (inFlight >= limitWithFloor() && (lowerInFlight >= limitWithFloor() || held() - inFlight - 1 < idleNeeded)) {
             return Hold.UNKNOWN;
         }
         // Calls that start together end together, and leave a long time in which no slot comes free.
-        double spacing = turnover < SLOW_TURNOVER ? Math.min(MAX_SPACING_SECONDS, callSeconds / held()) : 0;
+        double spacing = turnover < SLOW_TURNOVER ? Math.min(MAX_SPACING_SECONDS, all.callSeconds() / held()) : 0;
         return Math.max(now, startedNanos + Seconds.toNanos(spacing));
     }
 
@@ -97,12 +104,12 @@ final class ChannelSlots {
     }
 
     double headroom() {
-        return 1 - (double) inFlight / held();
+        return 1 - (double) inFlight() / held();
     }
 
     /** How fast a backlog drains through these slots; infinite when they do not limit it or nothing has ended yet. */
     double callsPerSecond() {
-        return limit() == NO_LIMIT ? Double.POSITIVE_INFINITY : limit() / callSeconds;
+        return limit() == NO_LIMIT || !all.hasCompleted() ? Double.POSITIVE_INFINITY : limit() / all.callSeconds();
     }
 
     double callsPerSecondAbove(int rank, long now) {
@@ -110,31 +117,60 @@ final class ChannelSlots {
     }
 
     void acquire(int rank, long now) {
-        inFlight++;
-        lowerInFlight += rank > 0 ? 1 : 0;
+        int alongside = fleetInFlight();
+        count(rank, 1, now);
+        learned.granted(alongside, now);
         startedNanos = now;
-        learned.running(fleetInFlight());
         demand.record(rank, 0, now);
     }
 
-    void release(int rank) {
-        lowerInFlight -= rank > 0 ? 1 : 0;
-        inFlight--;
+    void release(int rank, long now) {
+        count(rank, -1, now);
+    }
+
+    private void count(int rank, int calls, long now) {
+        learned.proven.observe(fleetInFlight(), now);
+        all.add(calls, now);
+        firstClass.add(rank == 0 ? calls : 0, now);
     }
 
     /** Call it after {@link #release}. */
     void completed(Ticket ticket, long now) {
-        callSeconds += (Seconds.of(now - ticket.grantedNanos) - callSeconds) / 16;
-        if (learned.limit() < configured && inFlight + 1 >= limitWithFloor()) {
-            double lower = demand.own(1, Integer.MAX_VALUE, now).callsPerSecond();
-            learned.tryMore(lower < SQUEEZED_SHARE * demand.own(0, 1, now).callsPerSecond(), now);
+        double tookSeconds = Seconds.of(now - ticket.grantedNanos);
+        all.completed(tookSeconds);
+        if (ticket.rank == 0) {
+            firstClass.completed(tookSeconds);
         }
+        if (learned.limit() < configured && inFlight() + 1 >= limitWithFloor()) {
+            learned.tryMore(isLimitHarmful(now), now);
+        }
+    }
+
+    /** Whether the learned cap is worth trying again soon, in case a rate is what refused. */
+    private boolean isLimitHarmful(long now) {
+        double first = demand.own(0, 1, now).callsPerSecond();
+        double lower = demand.own(1, Integer.MAX_VALUE, now).callsPerSecond();
+        double slotsOfFirst = first * firstClass.callSeconds();
+        return slotsOfFirst + Math.sqrt(slotsOfFirst) > learned.limit()
+                || (!isQuick(now)
+                        && (lower < SQUEEZED_SHARE * first || first + lower < learned.harmfulCallsPerSecond()));
     }
 
     /** Takes in a 429 that no budget accounts for, and says whether a cap on concurrency does. */
     boolean explainThrottle(Ticket ticket, Failure failure, boolean doubtful, long now) {
-        double oneWaySeconds = Math.min(MAX_ONE_WAY_SECONDS, Seconds.of(now - ticket.grantedNanos) / 2);
-        double onWire = demand.above(Integer.MAX_VALUE, now).callsPerSecond() * oneWaySeconds;
-        return learned.explainThrottle(ticket, fleetInFlight(), onWire, failure, doubtful, now);
+        return learned.explain(
+                new HiddenCap.Refused(
+                        ticket,
+                        fleetInFlight(),
+                        all.hasCompleted() ? inFlight() / Math.max(0.01, all.callSeconds()) : 0,
+                        failure,
+                        doubtful,
+                        isQuick(now)),
+                now);
+    }
+
+    private boolean isQuick(long now) {
+        double callSeconds = Math.max(all.callSeconds(), firstClass.callSeconds());
+        return all.hasCompleted() && callSeconds < Math.min(QUICK_CALL_SECONDS, demand.ageSeconds(now) * SETTLED_SHARE);
     }
 }

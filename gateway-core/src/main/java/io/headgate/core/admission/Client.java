@@ -84,7 +84,8 @@ final class Client {
                 histories.clear();
             }
             history = new UsageHistory();
-            histories.put(model, history);
+            // One copy of the name stays in the CPU's cache, where one for each client would not.
+            histories.put(model.intern(), history);
         }
         return history;
     }

@@ -28,6 +28,8 @@ final class Dispatcher {
     /** Bounds the time that one event holds the lock; the timer fires at once for the rest. */
     private static final int MAX_GRANTS_PER_ROUND = 256;
 
+    private static final int MIN_RUNNING_TO_REORDER = 3;
+
     private final RandomGenerator random;
     private final ChannelPicker picker;
     private final RetryBudget retryBudget;
@@ -234,9 +236,7 @@ final class Dispatcher {
             Admission call = turn.call();
             Lane lane = turn.lane();
             int rank = Math.max(0, turn.rank());
-            Target target = picker.pick(call, rank, now);
-            if (target != null) {
-                grant(call, target, now, out);
+            if (grantPromptCall(turn, now, out) || grantIfFits(call, rank, now, out)) {
                 turns.offer(lane);
                 wakeNanos = ++grants == MAX_GRANTS_PER_ROUND ? now : wakeNanos;
             } else if (!picker.sawUsableTarget()) {
@@ -255,6 +255,34 @@ final class Dispatcher {
         }
         nextRoundNanos = wakeNanos;
         stranded.forEach(call -> admit(call, now, out));
+    }
+
+    private boolean grantIfFits(Admission call, int rank, long now, List<Decision> out) {
+        Target target = picker.pick(call, rank, now);
+        if (target != null) {
+            grant(call, target, now, out);
+        }
+        return target != null;
+    }
+
+    /**
+     * After a pause, a burst or an outage, the oldest calls are late already, and would make those behind them late
+     * too. So the turn goes to the client's oldest call that is not, unless so few run at once that the order would
+     * show.
+     */
+    private boolean grantPromptCall(Turns.Turn turn, long now, List<Decision> out) {
+        Admission late = turn.call();
+        boolean recovering = late.rank == 0 && turn.lane().cause == WaitCause.NO_CHANNEL;
+        if (late.waitedNanos(now) <= Hold.PROMPT_NANOS || !(recovering || late.mayYield(now))) {
+            return false;
+        }
+        Admission prompt = turn.lane().oldestPrompt(late.client, now);
+        Target target = prompt == null ? null : picker.pick(prompt, late.rank, now);
+        if (prompt == null || target == null || target.channel().slots.inFlight() < MIN_RUNNING_TO_REORDER) {
+            return false;
+        }
+        grant(prompt, target, now, out);
+        return true;
     }
 
     private void grant(Admission call, Target target, long now, List<Decision> out) {
@@ -290,7 +318,7 @@ final class Dispatcher {
     void release(Ticket ticket, long now) {
         ticket.finished = true;
         openTickets--;
-        ticket.target.channel().slots.release(ticket.rank);
+        ticket.target.channel().slots.release(ticket.rank, now);
         ticket.admission.client.attemptEnded();
         ticket.admission.resume(now);
         changed(ticket.target, now);

@@ -3,6 +3,7 @@ package io.headgate.core.admission;
 import io.headgate.core.budget.Budget;
 import io.headgate.core.budget.Debit;
 import io.headgate.core.budget.Seconds;
+import io.headgate.core.budget.Throttle;
 import io.headgate.core.call.Outcome;
 import io.headgate.core.call.Usage;
 import io.headgate.core.provider.Failure;
@@ -143,7 +144,8 @@ final class Feedback {
         boolean crowded = (!atRate || slots.learned.limit() != HiddenCap.NONE)
                 && slots.explainThrottle(
                         ticket, failure, model.pool.couldBeSliced(ticket.debits[0], failure, now), now);
-        inferLimit(ticket.target.account(), model, ticket.debits[0], failure, crowded, now);
+        boolean alone = ticket.admission.route.targets.size() == 1;
+        inferLimit(ticket.target.account(), model, new Throttle(ticket.debits[0], failure, crowded, alone), now);
         if (model.fleet != null) {
             model.fleet.throttled(failure.meter(), crowded);
         }
@@ -151,15 +153,14 @@ final class Feedback {
     }
 
     /** The part of that lesson which holds on every replica. */
-    static void inferLimit(
-            Account account, SharedPool model, Debit refused, Failure failure, boolean crowded, long now) {
+    static void inferLimit(Account account, SharedPool model, Throttle throttle, long now) {
         SharedPool configured = account.configured();
         List<Budget> configuredLimits = configured == null ? List.of() : configured.pool.budgets();
-        if (configured != null && !crowded) {
+        if (configured != null && !throttle.crowded()) {
             configured.pool.assumeEmpty(now);
         }
-        boolean guarded = model.pool.inferLimit(refused, failure, configuredLimits, crowded, now);
-        if (guarded || crowded) {
+        boolean guarded = model.pool.inferLimit(throttle, configuredLimits, now);
+        if (guarded || throttle.crowded()) {
             model.slowStart.end();
         } else {
             model.slowStart.restart(model.pool.inFlight());

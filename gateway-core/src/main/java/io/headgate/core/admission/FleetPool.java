@@ -4,6 +4,7 @@ import io.headgate.core.budget.Demand;
 import io.headgate.core.budget.PeerUse;
 import io.headgate.core.budget.Pool;
 import io.headgate.core.budget.Seconds;
+import io.headgate.core.budget.Throttle;
 import io.headgate.core.fleet.Odometer;
 import io.headgate.core.fleet.Peer;
 import io.headgate.core.fleet.RateShare;
@@ -138,7 +139,8 @@ final class FleetPool {
                 Report.Throttles last = theirs.throttles();
                 Failure failure =
                         new Failure(Failure.Kind.RATE_LIMITED, Reading.UNKNOWN, last.meter(), Reading.UNKNOWN);
-                Feedback.inferLimit(account, shared, peerUse.refusedCall(now), failure, last.crowded(), now);
+                Feedback.inferLimit(
+                        account, shared, new Throttle(peerUse.refusedCall(now), failure, last.crowded(), false), now);
             }
         } else if (pool.budgets().isEmpty() && !theirs.learned().inferred().isEmpty()) {
             pool.restore(theirs.learned(), peer.ageNanos(), now);

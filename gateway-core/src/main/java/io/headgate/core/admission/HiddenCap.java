@@ -4,123 +4,211 @@ import io.headgate.core.budget.Seconds;
 import io.headgate.core.provider.Failure;
 
 /**
- * Finds a cap on concurrency that a provider shows only by 429s. Such a cap refuses at the same count of running calls
- * each time, and the provider is never seen to run many more; a rate limit does neither. The scheduler's lock owns it.
+ * Finds a cap on concurrency that a provider shows only by 429s. Such a cap is no less than the {@link ProvenCount},
+ * and no more than the count at any 429 that it caused; a rate limit soon breaks one bound or the other. After a 429,
+ * calls go beyond the proven count step by step, and a second 429 that leaves the bounds standing makes it the limit.
+ * The scheduler's lock owns it.
  */
 final class HiddenCap {
     static final int NONE = Integer.MAX_VALUE;
 
-    /** How long a new cap stands before one more slot is tried. Each refusal at the same count lengthens it. */
-    private static final long FIRST_PATIENCE_NANOS = Seconds.toNanos(1);
+    /** The share by which a large count may be off, since some calls and replies are slow on the wire. */
+    private static final double COUNT_ERROR = 0.04;
 
-    private static final double PATIENCE_GROWTH = 8;
+    /** A count whose bounds are within this share of each other is known well enough to be enforced. */
+    private static final double CLOSE_COUNT = 0.1;
 
-    private static final long MAX_PATIENCE_NANOS = Seconds.toNanos(60);
+    /** A 429 with fewer calls running than this is far likelier to have another cause than a cap. */
+    private static final int TELLING_COUNT = 4;
 
-    /** A refusal that pauses the whole pool makes a try dearer, so the cap stands this many times the pause. */
-    private static final double PATIENCE_PER_PAUSE = 40;
+    /** Tries that stood up to this many times the cap show that it was none, or has been changed. */
+    private static final double OUTGROWN = 1.25;
 
-    /** A cap that has been confirmed only once may be chance, so it is tried this much sooner if it does harm. */
-    private static final int URGENCY = 10;
+    /** Steps grow until they reach this many times the count at the 429, so that no backlog is let loose at once. */
+    private static final int CLEARED = 8;
 
-    /** A try must have had time to be refused before the next, or the limit runs away from the cap. */
-    private static final long SHORTEST_STEP_NANOS = Seconds.toNanos(0.1);
+    /** After this long, a 429 says nothing about the next. */
+    private static final long MEMORY_NANOS = Seconds.toNanos(60);
 
-    /** The share of the way to the present count that the peak falls with each 429 well below it. */
-    private static final double PEAK_DECAY = 0.25;
+    /** The share of the way to the present count that the proven one falls with each 429 below it. */
+    private static final double PROVEN_DECAY = 0.25;
 
-    private int limit = NONE;
+    /** A cap does harm if it lets through less than this share of the calls that went between the 429s before it. */
+    private static final double HARMFUL_PACE = 0.85;
 
-    /** The count of running calls at which 429s have lately come, or 0. */
+    /** A slower refusal was held up at the provider, and not on the way. */
+    private static final long MAX_ONE_WAY_NANOS = Seconds.toNanos(0.05);
+
+    /**
+     * A 429 that no budget accounts for.
+     *
+     * @param endsPerSecond how fast the running calls end
+     * @param doubtful whether another limit may account for it too, so that a cap should be tried again soon
+     * @param quick whether calls are so quick that, were a rate what refused, this many slots would use it all
+     */
+    record Refused(
+            Ticket ticket, int inFlight, double endsPerSecond, Failure failure, boolean doubtful, boolean quick) {}
+
+    final ProvenCount proven = new ProvenCount();
+    private final Patience patience = new Patience();
+
+    /** The most calls that may run, or {@link #NONE}. */
+    private int allowed = NONE;
+
+    /** Whether {@link #allowed} is a limit, or only a step on the way up. */
+    private boolean enforced;
+
+    /** The count that the last 429 pointed to. */
     private int suspect;
 
-    /** What the limit returns to after a refusal: the suspect, or a little less if that too was refused. */
-    private int safe;
+    /** The most that a cap can be, or 0 if the last 429 was not a cap's. */
+    private int ceiling;
 
     /** How many runs of 429s since the first have come at that count. */
     private int confirmations;
 
-    /** The most calls that have run at once, not counting from the grant of any that was then refused. */
-    private int peak;
+    /** Whether the last 429 came below the proven count. */
+    private boolean strayed;
+
+    private boolean explained;
 
     /** How far off the count of running calls may be because other replicas' calls are heard of late. */
-    private double countError;
+    private double peersError;
 
     private long throttledNanos = -1;
-    private long pauseNanos;
-    private long stepNanos;
+    private long throttledNumber;
+    private double callsPerSecondBefore;
     private long steppedNanos;
 
     int limit() {
-        return limit;
+        return enforced ? allowed : NONE;
     }
 
     void setPeersInFlight(int calls) {
-        countError = Math.sqrt(calls);
+        peersError = Math.sqrt(calls);
     }
 
-    int peak() {
-        return peak;
+    /** Each step waits to hear that the one before it was not refused. */
+    long readyAt(int inFlight, long now) {
+        return enforced || inFlight < allowed ? now : Math.max(now, steppedNanos + proven.roundTripNanos());
     }
 
-    void running(int calls) {
-        peak = Math.max(peak, calls);
-    }
-
-    /** A call completed while the limit held others back; {@code urgent} if it leaves little beside the first class. */
-    void tryMore(boolean urgent, long now) {
-        long patience = urgent && confirmations <= 1 ? stepNanos / URGENCY : stepNanos;
-        if (now - steppedNanos >= Math.max(patience, SHORTEST_STEP_NANOS)) {
-            limit++;
-            stepNanos = patience / 2;
+    void granted(int alongside, long now) {
+        proven.granted(now);
+        if (!enforced && alongside >= allowed) {
+            step(Math.max(ceiling, suspect));
             steppedNanos = now;
+            allowed = allowed > CLEARED * suspect || now - throttledNanos > MEMORY_NANOS ? NONE : allowed;
         }
     }
 
-    /**
-     * Takes in a 429 that no budget accounts for, and says whether the cap does.
-     *
-     * @param onWire how many of the calls in flight are probably on their way, and not at the provider
-     * @param doubtful whether another limit may account for it too, so that a cap should be tried again soon
-     */
-    boolean explainThrottle(Ticket ticket, int inFlight, double onWire, Failure failure, boolean doubtful, long now) {
-        peak = Math.min(peak, ticket.peakBefore);
-        if (ticket.grantedNanos < throttledNanos) {
+    private void step(int expected) {
+        allowed += 1 + Math.max(0, allowed - expected) / 4;
+    }
+
+    /** The calls a second below which the limit is doing harm, if a rate is what refused them. */
+    double harmfulCallsPerSecond() {
+        return HARMFUL_PACE * callsPerSecondBefore;
+    }
+
+    /** A call completed while the limit held others back. */
+    void tryMore(boolean harmful, long now) {
+        if (patience.runsOut(harmful, peersError > 0, now)) {
+            step(suspect);
+        }
+    }
+
+    /** Says whether the cap accounts for the 429. */
+    boolean explain(Refused throttle, long now) {
+        Ticket ticket = throttle.ticket();
+        proven.refused(ticket.provenBefore, now - ticket.grantedNanos);
+        // What the provider was probably running when the call arrived, and the most that it can have been.
+        int running =
+                Math.max(1, throttle.inFlight() - proven.grantedAfter(ticket.grantedNanos + oneWayNanos(ticket, now)));
+        int most = Math.max(ticket.alongside, throttle.inFlight());
+        if (ticket.grantedNanos >= throttledNanos) {
+            boolean first = throttledNanos < 0 || now - throttledNanos > MEMORY_NANOS;
+            callsPerSecondBefore = first ? 0 : (ticket.number - throttledNumber) / Seconds.of(now - throttledNanos);
+            throttledNanos = now;
+            throttledNumber = ticket.number;
+            explained = judge(throttle, running, most, first, now);
+        } else if (confirmations == 0 && ceiling > 0) {
             // Once the last refusal of a burst is in, what is left is what the provider took.
-            if (limit == NONE) {
-                suspect(Math.min(suspect, inFlight));
-            }
-            return limit != NONE;
+            ceiling = Math.min(ceiling, most);
+            allowed = Math.min(allowed, Math.max(running, proven.calls()));
+            suspect = Math.min(suspect, allowed);
         }
-        throttledNanos = now;
-        pauseNanos = doubtful ? 0 : failure.retryAfterNanos();
-        int most = Math.max(ticket.alongside, inFlight);
-        if (isAtSuspect(Math.min(ticket.alongside, inFlight), most, onWire) && !isTimed(failure)) {
-            if (limit > safe) {
-                confirmations++;
-            }
-            // Some of a run of tries may have stood before one was refused.
-            int stood = limit == NONE ? safe : Math.max(safe, peak);
-            safe = limit == safe + 1 ? safe : Math.max(1, Math.min(Math.min(stood, limit - 1), most));
-            enforce(now);
-            return true;
-        }
-        confirmations = Math.max(0, confirmations - 2);
-        // The cap may have been lowered.
-        peak -= (int) (PEAK_DECAY * Math.max(0, peak - inFlight));
-        if (confirmations == 0) {
-            suspect(most);
-        }
-        return limit != NONE;
+        return explained;
     }
 
-    /** Our count runs ahead of the provider's by the calls and replies on the wire, and by the slots being tried. */
-    private boolean isAtSuspect(int least, int most, double onWire) {
-        double tolerance = 1 + suspect * 0.04 + countError + onWire;
-        return most > 0
-                && suspect > 0
-                && most >= Math.max(suspect, peak - 1) - tolerance
-                && least <= (limit == NONE ? suspect : Math.max(suspect, limit)) + tolerance;
+    private static long oneWayNanos(Ticket refused, long now) {
+        return Math.min(MAX_ONE_WAY_NANOS, (now - refused.grantedNanos) / 2);
+    }
+
+    private boolean judge(Refused throttle, int running, int most, boolean first, long now) {
+        long pauseNanos = throttle.doubtful() ? 0 : throttle.failure().retryAfterNanos();
+        double error = peersError + (enforced ? 0 : Math.floor(COUNT_ERROR * most));
+        boolean untried = enforced && allowed <= suspect && peersError == 0;
+        // A rate that a false cap nearly keeps to would otherwise wear it down one slot and one 429 at a time.
+        if (most == 0 || (untried && strayed) || isTimed(throttle.failure()) || most + error < proven.calls()) {
+            return stray(most, throttle.inFlight());
+        }
+        strayed = untried;
+        boolean withinCeiling = enforced
+                ? proven.calls() - error <= OUTGROWN * ceiling + 1
+                : Math.max(proven.calls(), running) - error <= ceiling;
+        if (ceiling > 0 && withinCeiling) {
+            // Some calls end while a reply is on its way, and a cap that is one too high costs another pause.
+            double ending = throttle.endsPerSecond() * Seconds.of(oneWayNanos(throttle.ticket(), now));
+            confirm(running - (int) Math.sqrt(2 * ending), most);
+            enforce(pauseNanos, now);
+            // Where a limit for each second fits too, both stand until a try is refused.
+            return !throttle.doubtful() || confirmations > 1;
+        }
+        ceiling = most;
+        // A second 429 would cost another pause, and a cap that is wrong does quick calls no harm.
+        boolean settled = first
+                && throttle.quick()
+                && running >= TELLING_COUNT
+                && pauseNanos > 0
+                && peersError == 0
+                && most - running <= 1 + CLOSE_COUNT * most;
+        stepFrom(
+                settled ? Math.max(proven.calls(), running) : Math.max(proven.calls(), (proven.calls() + running) / 2));
+        if (settled) {
+            enforce(pauseNanos, now);
+        }
+        return false;
+    }
+
+    private void confirm(int running, int most) {
+        boolean tried = allowed > suspect;
+        confirmations = tried ? confirmations + 1 : Math.max(1, confirmations);
+        if (!enforced || allowed != suspect + 1) {
+            // Some of a run of tries may have stood before one was refused.
+            int stood = Math.max(proven.calls(), enforced && tried ? suspect : running);
+            suspect = Math.max(1, Math.min(stood, Math.min(most, enforced ? allowed - 1 : ceiling)));
+        }
+        proven.lowerTo(suspect);
+    }
+
+    /** Another limit refused, or the cap has been lowered. Returns whether the cap is too well known to give up. */
+    private boolean stray(int most, int inFlight) {
+        // A provider may free a slot only just after its reply has ended.
+        boolean lagging = confirmations > 0 && !strayed && most == allowed - 1 && most > 0;
+        strayed = true;
+        proven.lowerTo(proven.calls() - (int) Math.ceil(PROVEN_DECAY * (proven.calls() - inFlight)));
+        if (lagging) {
+            allowed = most;
+            suspect = Math.min(suspect, most);
+            return confirmations > 1;
+        }
+        confirmations -= 2;
+        if (confirmations <= 0) {
+            ceiling = 0;
+            stepFrom(enforced ? allowed : NONE);
+        }
+        return confirmations > 0;
     }
 
     /** Only a refill can be foretold to a fraction of a second. */
@@ -129,24 +217,25 @@ final class HiddenCap {
     }
 
     void restore(int learned, long now) {
-        suspect(learned == NONE ? 0 : learned);
-        confirmations = learned == NONE ? 0 : 2;
+        ceiling = 0;
+        stepFrom(learned);
         if (learned != NONE) {
-            enforce(now);
+            confirmations = 2;
+            enforce(0, now);
         }
     }
 
-    private void suspect(int running) {
-        limit = NONE;
-        suspect = running;
-        safe = running;
+    private void stepFrom(int count) {
+        suspect = Math.max(1, count);
+        allowed = suspect;
+        enforced = false;
+        confirmations = 0;
     }
 
-    private void enforce(long now) {
-        limit = safe;
-        double first = Math.max((double) FIRST_PATIENCE_NANOS, PATIENCE_PER_PAUSE * pauseNanos);
-        stepNanos = (long)
-                Math.min((double) MAX_PATIENCE_NANOS, first * StrictMath.pow(PATIENCE_GROWTH, confirmations - 1));
-        steppedNanos = now;
+    private void enforce(long pauseNanos, long now) {
+        allowed = suspect;
+        ceiling = suspect;
+        enforced = true;
+        patience.restart(pauseNanos, confirmations, now);
     }
 }

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The calls of one class that wait for one route, in the order that is fair. The scheduler's lock owns it. */
 final class Lane {
+    /** Bounds the search for a call that can still be on time. */
+    private static final int PROMPT_REACH = 128;
+
     final Route route;
     final int rank;
     final FairShare fairShare;
@@ -102,6 +105,22 @@ final class Lane {
         }
         nearest.sort(Comparator.comparingDouble(Tagged::start));
         return nearest.get(ahead).call();
+    }
+
+    /** The oldest of the client's newest calls that have not waited too long to be on time, or null. */
+    @Nullable
+    Admission oldestPrompt(Client client, long now) {
+        Iterator<Admission> newestFirst =
+                requireNonNull(flows.get(client)).calls.descendingIterator();
+        Admission oldest = null;
+        for (int seen = 0; seen < PROMPT_REACH && newestFirst.hasNext(); seen++) {
+            Admission call = newestFirst.next();
+            if (call.waitedNanos(now) > Hold.PROMPT_NANOS) {
+                break;
+            }
+            oldest = call;
+        }
+        return oldest;
     }
 
     private record Tagged(double start, Admission call) {}

@@ -11,7 +11,8 @@ import java.util.Map;
 /**
  * One way to serve a route.
  *
- * @param pools the model's pool, then the account's configured limits if it has any; empty for a call that is not metered
+ * @param pools the model's pool, then the account's configured limits if it has any; empty for a call that is not
+ * metered
  */
 record Target(ProviderChannel channel, Account account, String providerModel, List<SharedPool> pools) {
     static Target of(ProviderChannel channel, Api api, String providerModel) {

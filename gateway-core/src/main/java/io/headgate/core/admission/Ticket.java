@@ -19,8 +19,8 @@ public final class Ticket {
     /** The other calls that were running on the channel when this one was granted. */
     final int alongside;
 
-    /** The most calls that the channel had run at once before this one. */
-    final int peakBefore;
+    /** The most calls that the provider had been seen to run at once before this one. */
+    final int provenBefore;
 
     /** One for each of the target's pools, in their order. */
     final Debit[] debits;
@@ -37,7 +37,7 @@ public final class Ticket {
         this.number = number;
         this.probe = channel.circuit.isProbing();
         this.alongside = channel.slots.fleetInFlight();
-        this.peakBefore = channel.slots.learned.peak();
+        this.provenBefore = channel.slots.learned.proven.calls();
         this.debits = debits;
     }
 }

@@ -31,6 +31,11 @@ final class TokenGate {
     /** The demand for the rest of a window is a forecast from a few seconds. */
     private static final double WINDOW_FORECAST_MARGIN = 1.2;
 
+    private static final double SLIDING_FLOOR_SHARE = 0.02;
+
+    /** A sliding window's forecast is checked at this many points. */
+    private static final int SLIDING_PARTS = 8;
+
     private TokenGate() {}
 
     static void check(Target target, Admission call, int rank, Hold hold, long now) {
@@ -76,19 +81,22 @@ final class TokenGate {
         if (!above.present() && ageSeconds >= NEW_POOL_SECONDS) {
             return 0;
         }
+        if (budget.slidingSeconds() > 0) {
+            return slidingFloor(budget, above, now);
+        }
         double secondsToTurn = budget.secondsWithoutRefill(now);
         return secondsToTurn > 0 ? windowFloor(budget, above, secondsToTurn) : bucketFloor(budget, above, ageSeconds);
     }
 
     /**
      * The higher classes form a queue on the refill. Its backlog rarely exceeds a few of their large calls, times
-     * load / (1 - load).
+     * load / (1 - load), and more where others join the same queue.
      */
     private static double bucketFloor(Budget budget, Demand.Above above, double ageSeconds) {
         double refill = budget.perSecond();
         double largeCall = above.largeCall(budget.meter());
         double load = Math.min(0.9, above.perSecond(budget.meter()) / refill);
-        double backlog = largeCall * (1 + 2 * load / (1 - load));
+        double backlog = largeCall * (1 + 2 * load / (1 - load)) * (1 + budget.othersShare());
         double most = Math.max(MAX_FLOOR_SECONDS * refill, Math.min(2 * largeCall, budget.capacity() / 10));
         double floor = Math.min(most, Math.max(MIN_FLOOR_SECONDS * refill, backlog));
         return Math.min(floor * budget.floorScale(ageSeconds), budget.capacity() / 2);
@@ -102,6 +110,17 @@ final class TokenGate {
         double perSecond = Math.max(above.perSecond(budget.meter()), LEAST_WINDOW_LOAD * budget.perSecond());
         double expected = perSecond * Math.max(0, secondsToTurn - Seconds.of(Hold.PROMPT_NANOS));
         return WINDOW_FORECAST_MARGIN * expected + 2 * Math.sqrt(above.largeCall(budget.meter()) * expected);
+    }
+
+    /** A little, and what the higher classes will want before enough of what was sent comes back. */
+    private static double slidingFloor(Budget budget, Demand.Above above, long now) {
+        double lacking = 0;
+        for (int part = 1; part < SLIDING_PARTS; part++) {
+            double seconds = budget.slidingSeconds() * part / SLIDING_PARTS;
+            double wanted = above.perSecond(budget.meter()) * (seconds - Seconds.of(Hold.PROMPT_NANOS));
+            lacking = Math.max(lacking, wanted - budget.refillWithin(seconds, now));
+        }
+        return lacking + SLIDING_FLOOR_SHARE * budget.capacity();
     }
 
     static boolean applies(Budget budget, Estimate call) {

@@ -12,9 +12,9 @@
  *
  * <h2>Who owns what</h2>
  *
- * A {@code Route} (a model on an API) owns no capacity. Its targets each name a {@code ProviderChannel}, which has slots
- * and health, and pools of an {@code Account}, which have budgets. The {@code Dispatcher} checks them all and only then
- * takes from any, so a waiting call holds nothing.
+ * A {@code Route} (a model on an API) owns no capacity. Its targets each name a {@code ProviderChannel}, which has
+ * slots and health, and pools of an {@code Account}, which have budgets. The {@code Dispatcher} checks them all and
+ * only then takes from any, so a waiting call holds nothing.
  *
  * <h2>Rounds</h2>
  *
@@ -23,8 +23,8 @@
  * claims the one pool where it will fit soonest. Until the next round, calls of its own class or a lower one may not
  * draw on that pool, so small calls cannot starve a large one; other pools stay in use. What is left of a short
  * window is not claimed, since it is lost at the turn. A first-class call that will be late anyway claims against its
- * own class only once it has waited two seconds, so that it does not make the small ones late too. A round is run when its timer fires or when something that a
- * waiting call watches changes, so a backlog costs unrelated calls nothing.
+ * own class only once it has waited two seconds, so that it does not make the small ones late too. A round is run when
+ * its timer fires or when something that a waiting call watches changes, so a backlog costs unrelated calls nothing.
  *
  * <h2>Fairness</h2>
  *

@@ -16,6 +16,11 @@ public interface Budget {
     /** The refill that is left for this gateway. */
     double perSecond();
 
+    /** The share of the refill that others use. */
+    default double othersShare() {
+        return 0;
+    }
+
     /** The best guess of what it holds. */
     double level(long now);
 
@@ -49,6 +54,16 @@ public interface Budget {
     /** How long a reserve has to last because nothing is added meanwhile; 0 for a budget that refills continuously. */
     default double secondsWithoutRefill(long now) {
         return 0;
+    }
+
+    /** How long each charge is held in a sliding window, where a floor is quota lost; otherwise 0. */
+    default double slidingSeconds() {
+        return 0;
+    }
+
+    /** What will come back in that time, short of a turn. */
+    default double refillWithin(double seconds, long now) {
+        return perSecond() * seconds;
     }
 
     /** A new pool's load and charge rule are rough guesses, so its floor starts larger; lower classes get it later. */

@@ -28,26 +28,50 @@ final class FilterBank {
 
     private static final double TYPICAL_CALL_TOKENS = 1500;
 
+    private static final int TRIAL_CALLS = 8;
+
+    private final Meter meter;
+    private final double[] firstWeights;
+    private final double trust;
     private final Ledger ledger;
     private final Refill refill;
     private final LevelFilter[] filters = new LevelFilter[SAMPLINGS.length];
     private final List<LevelFilter> plausible = new ArrayList<>();
+    private final boolean[] guessed = new boolean[SAMPLINGS.length];
     private LevelFilter best;
 
     FilterBank(Meter meter, double[] weights, double trust, Ledger ledger, Refill refill) {
         this.ledger = ledger;
         this.refill = refill;
+        this.meter = meter;
+        this.firstWeights = weights;
+        this.trust = trust;
+        best = freshFilters();
+    }
+
+    /** Starts afresh, since whatever was learned under a wrong refill made up for it. */
+    void restart() {
+        best = freshFilters();
+    }
+
+    private LevelFilter freshFilters() {
         // A first guess that errs low for small limits, where one call is much of the budget.
         double typicalCharge =
                 meter == Meter.REQUESTS ? 1 : Math.max(1, Math.min(TYPICAL_CALL_TOKENS, refill.limit() / 100));
-        Arrays.setAll(filters, unused -> new LevelFilter(meter, weights, trust, typicalCharge));
+        Arrays.setAll(filters, unused -> new LevelFilter(meter, firstWeights, trust, typicalCharge));
+        plausible.clear();
         Collections.addAll(plausible, filters);
-        best = filters[0];
         rescale();
+        return filters[0];
     }
 
     LevelFilter best() {
         return best;
+    }
+
+    /** What a few calls cost, before much is known. */
+    double trialCharge() {
+        return TRIAL_CALLS * (meter == Meter.REQUESTS ? 1 : TYPICAL_CALL_TOKENS);
     }
 
     /** The limit, or how it refills, has changed. */
@@ -59,16 +83,18 @@ final class FilterBank {
 
     /** {@code comparable} is false when the reading cannot be set against the one before it. */
     void observe(Reading reading, Debit debit, boolean comparable, long now) {
+        Sampling shown = refill.samplingOf(reading, debit.sentNanos, now);
         for (int i = 0; i < filters.length; i++) {
-            Sample sample = SAMPLINGS[i].place(reading, debit, ledger, now);
+            Sample sample = (shown == null ? SAMPLINGS[i] : shown).place(reading, debit, ledger, now);
             if (sample.nanos() < filters[i].anchorNanos()) {
                 continue;
             }
-            if (comparable) {
+            if (comparable && !guessed[i]) {
                 learn(filters[i], sample, debit);
             } else {
                 filters[i].anchor(sample);
             }
+            guessed[i] = false;
         }
         rank();
     }
@@ -77,7 +103,7 @@ final class FilterBank {
         double capacity = refill.capacity();
         double predicted = filter.level(sample.total(), refill.perSecond(), sample.nanos());
         double highest = Math.min(predicted, sample.remaining() + capacity / 50) + filter.chargedSince(sample.total());
-        if (refill.isFixedWindow() || highest < capacity) {
+        if (refill.shape() != Shape.BUCKET || highest < capacity) {
             // No provider shows debt, so zero only says that the level is no higher.
             if (sample.remaining() >= 1 || predicted > 0) {
                 filter.learn(sample, refill.perSecond());
@@ -121,7 +147,13 @@ final class FilterBank {
         return filter.noise() / (squared * squared);
     }
 
+    /** The level that was just anchored is only a guess, so the next sample teaches nothing. */
+    void distrustLevel() {
+        Arrays.fill(guessed, true);
+    }
+
     void anchor(double level, long nanos) {
+        Arrays.fill(guessed, false);
         for (LevelFilter filter : filters) {
             filter.anchor(Sample.exact(nanos, ledger.total(), level));
         }

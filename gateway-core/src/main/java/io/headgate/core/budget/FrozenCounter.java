@@ -9,6 +9,7 @@ import io.headgate.core.provider.Reading;
 final class FrozenCounter {
     private static final int MIN_REPEATS = 4;
 
+    private long limit = Reading.UNKNOWN;
     private long remaining = Reading.UNKNOWN;
     private int repeats;
     private long sinceNanos;
@@ -20,7 +21,9 @@ final class FrozenCounter {
     }
 
     void observe(Reading reading, Debit debit, Ledger ledger, Budget budget, long now) {
-        if (reading.remaining() != remaining) {
+        // What was charged under another limit cannot be set against this one's refill.
+        if (reading.remaining() != remaining || reading.limit() != limit) {
+            limit = reading.limit();
             remaining = reading.remaining();
             frozen = false;
             restart(debit, ledger);

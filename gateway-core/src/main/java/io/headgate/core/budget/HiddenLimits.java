@@ -1,7 +1,6 @@
 package io.headgate.core.budget;
 
 import io.headgate.core.provider.ChargeRule;
-import io.headgate.core.provider.Failure;
 import io.headgate.core.provider.Meter;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -22,6 +21,25 @@ final class HiddenLimits {
     /** The least for one whose 429s each pause the pool for a second, since a try at more is then dear. */
     private static final double PAUSED_SPAN_SECONDS = 8;
 
+    /** The same where no other channel takes the first class meanwhile, so that the next pause is 40 s or so away. */
+    private static final double LONE_SPAN_SECONDS = 20;
+
+    /** A rate that is to stand that long starts this much lower, if its span is no longer than the next. */
+    private static final double LONE_MARGIN = 0.08;
+
+    private static final double ROUGH_SPAN_SECONDS = 3;
+
+    /** A span of fewer calls than this is too rough to stand that long. */
+    private static final double LONE_SPAN_CALLS = 12;
+
+    /** A pause can make up half of a shorter span, so its rate may be far too low. */
+    private static final double SURE_SPAN_SECONDS = 5;
+
+    /** How much likelier a 429 is to be for tokens than for requests, and how much of the evidence so far is kept. */
+    private static final double TOKEN_ODDS = 1.3;
+
+    private static final double EVIDENCE_KEPT = 0.8;
+
     /** A rate above this part of a configured limit is that limit, charged by another rule or shared with others. */
     private static final double NEAR = 0.4;
 
@@ -33,6 +51,10 @@ final class HiddenLimits {
     private final RateGauge withCaps;
     private long throttledNanos = -1;
     private boolean sliced;
+    private boolean crowded;
+
+    /** The logarithm of the odds that tokens are limited and not requests. */
+    private double tokenEvidence;
 
     HiddenLimits(Ledger ledger, ChargeRule rule) {
         this.ledger = ledger;
@@ -53,30 +75,45 @@ final class HiddenLimits {
      * Learns from a 429, and says whether a budget now guards against the next.
      *
      * @param configured the account's configured limits; a rate that agrees with one of them is no news
-     * @param crowded whether a cap on concurrency accounts for it
      */
-    boolean throttled(
-            Debit refused,
-            Failure failure,
-            List<ReportedBudget> reported,
-            List<Budget> configured,
-            boolean crowded,
-            long now) {
+    boolean throttled(Throttle throttle, List<ReportedBudget> reported, List<Budget> configured, long now) {
         // Calls that were on their way when a 429 arrived are refused for the same reason.
-        if (refused.sentNanos >= throttledNanos) {
-            throttledNanos = now;
-            sliced = !crowded && blameSlice(refused, failure.retryAfterNanos(), reported, now);
-            gauges.values().forEach(gauge -> gauge.beginEpisode(now));
-            withCaps.beginEpisode(now);
+        if (throttle.refused().sentNanos >= throttledNanos) {
+            beginEpisode(throttle, reported, now);
         }
-        boolean known = measure(failure, configured, now);
+        boolean known = measure(throttle, configured, now);
         RateGauge.Span capped = withCaps.throttled(ledger.total(), now);
-        if (known || sliced || crowded) {
+        if (known || sliced || throttle.crowded()) {
             rates.clear();
         } else if (capped != null) {
             blameCaps(capped, configured, now);
         }
         return known || sliced || !rates.isEmpty();
+    }
+
+    private void beginEpisode(Throttle throttle, List<ReportedBudget> reported, long now) {
+        // What went through a cap that turns out to be none says little about the rate.
+        if (crowded && !throttle.crowded() && Seconds.of(now - throttledNanos) > SURE_SPAN_SECONDS) {
+            gauges.clear();
+        }
+        throttledNanos = now;
+        crowded = throttle.crowded();
+        if (crowded) {
+            slices.values().removeIf(Slice::isUnconfirmed);
+        }
+        sliced = !crowded && blameSlice(throttle.refused(), throttle.failure().retryAfterNanos(), reported, now);
+        weighMeters(throttle.refused());
+        gauges.values().forEach(gauge -> gauge.beginEpisode(now));
+        withCaps.beginEpisode(now);
+    }
+
+    /** A limit on tokens refuses a call with a chance that grows with its size, and one on requests does not. */
+    private void weighMeters(Debit refused) {
+        double[] weights = Weights.of(Meter.TOKENS, rule);
+        double usual =
+                ledger.total().weigh(weights) / Math.max(1, ledger.total().get(Tally.CALLS));
+        double odds = (1 + refused.estimate.atSend().weigh(weights)) / (1 + usual);
+        tokenEvidence = EVIDENCE_KEPT * tokenEvidence + StrictMath.log(odds * TOKEN_ODDS);
     }
 
     /** If charging for output caps would give a configured limit's very rate, that is better than a measured one. */
@@ -87,7 +124,10 @@ final class HiddenLimits {
                 rates.put(
                         Meter.TOKENS,
                         new InferredBudget(
-                                Meter.TOKENS, withCaps.weights(), limit.perSecond(), TRUSTED_SPAN_SECONDS, 0, now));
+                                Meter.TOKENS,
+                                withCaps.weights(),
+                                InferredBudget.Rate.known(limit.perSecond(), TRUSTED_SPAN_SECONDS),
+                                now));
             }
         }
     }
@@ -119,9 +159,8 @@ final class HiddenLimits {
      * Limits both requests and tokens to what was measured, unless the provider or a configured limit points to
      * one; the wrong one is soon outgrown. Returns whether a configured limit has that rate already.
      */
-    private boolean measure(Failure failure, List<Budget> configured, long now) {
-        Meter named = failure.meter();
-        double leastSpanSeconds = PAUSED_SPAN_SECONDS * Math.min(1, Seconds.of(failure.retryAfterNanos()));
+    private boolean measure(Throttle throttle, List<Budget> configured, long now) {
+        Meter named = throttle.failure().meter();
         rates.clear();
         boolean known = false;
         List<Meter> nearConfigured = new ArrayList<>(2);
@@ -135,16 +174,24 @@ final class HiddenLimits {
                 }
                 known |= configured.stream()
                         .anyMatch(limit -> limit.meter() == meter && span.agreesWith(limit.perSecond()));
-                rates.put(
-                        meter,
-                        new InferredBudget(
-                                meter, gauge.weights(), span.perSecond(), span.seconds(), leastSpanSeconds, now));
+                boolean likely = named != null || (tokenEvidence >= 0) == (meter == Meter.TOKENS);
+                rates.put(meter, new InferredBudget(meter, gauge.weights(), rate(span, likely, throttle), now));
             }
         }
         if (!nearConfigured.isEmpty()) {
             rates.keySet().retainAll(nearConfigured);
         }
         return known;
+    }
+
+    /** The less likely meter is soon outgrown, whatever a try costs. */
+    private static InferredBudget.Rate rate(RateGauge.Span span, boolean likely, Throttle throttle) {
+        double pause = Math.max(0, Math.min(1, Seconds.of(throttle.failure().retryAfterNanos())));
+        boolean lasting = likely && throttle.alone() && span.calls() >= LONE_SPAN_CALLS;
+        double margin = lasting ? pause * LONE_MARGIN * Math.min(1, ROUGH_SPAN_SECONDS / span.seconds()) : 0;
+        double trustedSeconds = pause * (lasting ? LONE_SPAN_SECONDS : likely ? PAUSED_SPAN_SECONDS : 0);
+        boolean doubtful = !likely || span.seconds() < SURE_SPAN_SECONDS;
+        return new InferredBudget.Rate(span.perSecond() * (1 - margin), span.seconds(), trustedSeconds, doubtful);
     }
 
     /** Returns whether any limit was given up. */
@@ -163,7 +210,11 @@ final class HiddenLimits {
             double[] weights = Weights.of(rate.meter(), rule);
             rates.put(
                     rate.meter(),
-                    new InferredBudget(rate.meter(), weights, rate.perSecond(), RESTORED_SPAN_SECONDS, 0, now));
+                    new InferredBudget(
+                            rate.meter(),
+                            weights,
+                            InferredBudget.Rate.known(rate.perSecond(), RESTORED_SPAN_SECONDS),
+                            now));
         }
     }
 }

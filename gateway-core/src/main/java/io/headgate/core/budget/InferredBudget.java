@@ -18,36 +18,46 @@ final class InferredBudget extends LocalBudget {
     /** A rate this many times the measured one, with no 429, is no limit. */
     private static final double OUTGROWN = 16;
 
-    /** A rate that never gets this far ahead, for this long, does not even cover the first class, and may be far off. */
+    /**
+     * A rate that never gets this far ahead, for this long, does not even cover the first class, and may be far off.
+     */
     private static final double ROOMY_SECONDS = 0.5;
 
     private static final long STARVED_NANOS = Seconds.toNanos(2);
 
-    private final double measuredPerSecond;
-    private final double measuredOverSeconds;
+    /**
+     * @param trustedSeconds it is raised as if measured over this long, for as long as it leaves some room
+     * @param doubtful whether it may be far too low, so that calls which leave no floor may draw twice the rate
+     */
+    record Rate(double perSecond, double spanSeconds, double trustedSeconds, boolean doubtful) {
+        static Rate known(double perSecond, double spanSeconds) {
+            return new Rate(perSecond, spanSeconds, 0, false);
+        }
+    }
+
+    private final Rate measured;
     private final long measuredNanos;
     private double doublingSeconds;
     private long roomyNanos;
 
-    /** Starts empty, and is raised as if measured over {@code trustedSeconds} for as long as it leaves some room. */
-    InferredBudget(
-            Meter meter,
-            double[] weights,
-            double perSecond,
-            double measuredOverSeconds,
-            double trustedSeconds,
-            long now) {
+    /** How many doubling times have passed since the measurement. */
+    private double age;
+
+    private long agedNanos;
+
+    /** Starts empty. */
+    InferredBudget(Meter meter, double[] weights, Rate measured, long now) {
         super(
                 "learned-",
                 meter,
                 weights,
                 BudgetStatus.Source.LEARNED,
-                new Bucket(perSecond * BURST_SECONDS, perSecond, now));
-        this.measuredPerSecond = perSecond;
-        this.measuredOverSeconds = measuredOverSeconds;
-        this.doublingSeconds = doublingAfter(Math.max(measuredOverSeconds, trustedSeconds));
-        this.roomyNanos = now;
+                new Bucket(measured.perSecond * BURST_SECONDS, measured.perSecond, now));
+        this.measured = measured;
         this.measuredNanos = now;
+        this.doublingSeconds = doublingAfter(Math.max(measured.spanSeconds, measured.trustedSeconds));
+        this.roomyNanos = now;
+        this.agedNanos = now;
         bucket.set(0, now);
     }
 
@@ -56,28 +66,34 @@ final class InferredBudget extends LocalBudget {
     }
 
     LearnedState.Inferred saved() {
-        return new LearnedState.Inferred(meter(), measuredPerSecond);
+        return new LearnedState.Inferred(meter(), measured.perSecond);
     }
 
     boolean isOutgrown(long now) {
-        return growth(now) > OUTGROWN;
+        return grow(now) > OUTGROWN;
     }
 
-    private double growth(long now) {
-        double age = Seconds.of(now - measuredNanos) / doublingSeconds;
+    private double grow(long now) {
+        age += Seconds.of(now - agedNanos) / doublingSeconds;
+        agedNanos = now;
         return 1 + age * age * age;
     }
 
     @Override
     public long readyAt(Estimate call, double keep, long now) {
-        if (level(now) >= ROOMY_SECONDS * measuredPerSecond) {
+        double perSecond = measured.perSecond * grow(now);
+        if (level(now) >= ROOMY_SECONDS * measured.perSecond) {
             roomyNanos = now;
         } else if (now - roomyNanos > STARVED_NANOS) {
-            doublingSeconds = doublingAfter(measuredOverSeconds);
+            doublingSeconds = doublingAfter(measured.spanSeconds);
         }
-        double perSecond = measuredPerSecond * growth(now);
         bucket.resize(capacity(), perSecond, now);
-        return super.readyAt(call, keep, now);
+        if (!measured.doubtful || keep > 0) {
+            return super.readyAt(call, keep, now);
+        }
+        double overdraft = measured.perSecond * Seconds.of(now - measuredNanos);
+        double missing = Math.min(charge(call.atSend()), capacity()) - level(now) - overdraft;
+        return missing <= 1e-6 ? now : now + Seconds.toNanos(missing / (perSecond + measured.perSecond));
     }
 
     /**
@@ -86,6 +102,6 @@ final class InferredBudget extends LocalBudget {
      */
     @Override
     public double floorScale(double poolAgeSeconds) {
-        return measuredPerSecond / perSecond();
+        return measured.perSecond / perSecond();
     }
 }

@@ -1,7 +1,8 @@
 package io.headgate.core.budget;
 
-import java.util.ArrayDeque;
-import java.util.Iterator;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,26 +11,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class Ledger {
 
-    /** How far back the totals are kept: a second, and time for a refusal to come back. */
+    /** How far back the totals are kept at least: a second, and time for a refusal to come back. */
     static final double MEMORY_SECONDS = 1.2;
 
     private static final long MARK_NANOS = Seconds.toNanos(0.02);
     private static final long MEMORY_NANOS = Seconds.toNanos(MEMORY_SECONDS);
 
-    /** The total just before something was entered. */
-    private static final class Mark {
-        final long nanos;
-        Tally total;
+    /** The total just before something was entered, at intervals. */
+    private final NavigableMap<Long, Tally> marks = new TreeMap<>();
 
-        Mark(long nanos, Tally total) {
-            this.nanos = nanos;
-            this.total = total;
-        }
-    }
-
-    /** The total at intervals over the last second and a bit, oldest first. */
-    private final ArrayDeque<Mark> marks = new ArrayDeque<>();
-
+    private long markedNanos = -MARK_NANOS;
+    private long memoryNanos = MEMORY_NANOS;
     private Tally total = Tally.ZERO;
     private Crowd crowd = new Crowd(0);
     private @Nullable Debit newest;
@@ -42,10 +34,32 @@ final class Ledger {
         return total;
     }
 
+    void remember(double seconds) {
+        memoryNanos = Math.max(memoryNanos, Seconds.toNanos(seconds));
+    }
+
+    /** The total at that time, or as far back as is remembered. */
+    Tally totalAt(long nanos) {
+        Map.Entry<Long, Tally> next = marks.ceilingEntry(nanos);
+        return next == null ? total : next.getValue();
+    }
+
     /** The total a little over a second ago. */
     Tally totalASecondAgo(long now) {
-        dropOldMarks(now);
-        return marks.isEmpty() ? total : marks.getFirst().total;
+        return totalAt(now - MEMORY_NANOS);
+    }
+
+    /** When the charges since {@code nanos} reached {@code amount}, or when the last was made if they have not. */
+    long whenCharged(long nanos, double[] weights, double amount, long now) {
+        double reached = totalAt(nanos).weigh(weights) + amount;
+        long before = now;
+        for (Map.Entry<Long, Tally> mark : marks.tailMap(nanos, true).entrySet()) {
+            if (mark.getValue().weigh(weights) >= reached) {
+                break;
+            }
+            before = mark.getKey();
+        }
+        return before;
     }
 
     /**
@@ -53,19 +67,14 @@ final class Ledger {
      * total was {@code upTo}; over a second before that if there is none.
      */
     long lastSince(Tally upTo, long nanos, Budget budget, double amount) {
-        for (Iterator<Mark> newestFirst = marks.descendingIterator(); newestFirst.hasNext(); ) {
-            Mark mark = newestFirst.next();
-            if (mark.nanos <= nanos && budget.charge(upTo.minus(mark.total)) > amount) {
-                return mark.nanos;
+        for (Map.Entry<Long, Tally> mark : marks.subMap(nanos - MEMORY_NANOS, true, nanos, true)
+                .descendingMap()
+                .entrySet()) {
+            if (budget.charge(upTo.minus(mark.getValue())) > amount) {
+                return mark.getKey();
             }
         }
         return nanos - MEMORY_NANOS;
-    }
-
-    private void dropOldMarks(long now) {
-        while (!marks.isEmpty() && now - marks.getFirst().nanos > MEMORY_NANOS) {
-            marks.removeFirst();
-        }
     }
 
     /** When the last call was granted. */
@@ -112,9 +121,7 @@ final class Ledger {
         for (Debit later = debit; later != null; later = later.newer) {
             later.totalAtSend = later.totalAtSend.plus(refund);
         }
-        for (Mark mark : marks) {
-            mark.total = mark.nanos > debit.sentNanos ? mark.total.plus(refund) : mark.total;
-        }
+        marks.tailMap(debit.sentNanos, false).replaceAll((nanos, marked) -> marked.plus(refund));
     }
 
     void close(Debit debit, Tally settlement) {
@@ -140,9 +147,12 @@ final class Ledger {
     }
 
     private void mark(long now) {
-        if (marks.isEmpty() || now - marks.getLast().nanos >= MARK_NANOS) {
-            dropOldMarks(now);
-            marks.add(new Mark(now, total));
+        if (now - markedNanos >= MARK_NANOS) {
+            markedNanos = now;
+            marks.put(now, total);
+            while (now - marks.firstKey() > memoryNanos) {
+                marks.pollFirstEntry();
+            }
         }
     }
 }

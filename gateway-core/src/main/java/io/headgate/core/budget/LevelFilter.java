@@ -23,12 +23,14 @@ final class LevelFilter {
     private static final double LEAST_PROMPT_WEIGHT = 0.05;
 
     /**
-     * The first samples of a burst come in any order, which can look like free prompts. So the least that a prompt may
-     * weigh starts at this share of what was expected, and each sample multiplies it by the next.
+     * The samples of a burst come in any order, which can look like free prompts. So the least that a prompt may weigh
+     * starts at this share of what was expected, and follows a share of what is learned by a small step for each burst.
      */
     private static final double FIRST_PROMPT_SHARE = 0.85;
 
-    private static final double PROMPT_WEIGHT_FALL = 0.95;
+    private static final double SURE_PROMPT_SHARE = 0.7;
+    private static final double PROMPT_WEIGHT_FALL = 0.05;
+    private static final double BURST_SECONDS = 0.05;
 
     /** The share of a weight's first doubt that comes back with each call, so that a changed rule is followed. */
     private static final double WEIGHT_DRIFT = 0.003;
@@ -141,6 +143,7 @@ final class LevelFilter {
             typicalCharge += (each - typicalCharge) / NOISE_MEMORY_SAMPLES;
         }
         double exposure = exposure(sample.total(), sample.nanos());
+        followPromptWeight(Seconds.of(sample.nanos() - anchorNanos));
         predict(sample, refillPerSecond, calls);
         double modelVariance = covariance[LEVEL][LEVEL] + sample.variance();
         covariance[LEVEL][LEVEL] += noise * exposure / 2;
@@ -154,6 +157,12 @@ final class LevelFilter {
             covariance[LEVEL][LEVEL] += square(miss);
         }
         correct(miss, sampleVariance);
+    }
+
+    private void followPromptWeight(double seconds) {
+        double fall = PROMPT_WEIGHT_FALL * Math.min(1, seconds / BURST_SECONDS);
+        double followed = Math.min(leastPromptWeight * (1 + fall), SURE_PROMPT_SHARE * mean[Tally.PROMPT]);
+        leastPromptWeight = Math.max(LEAST_PROMPT_WEIGHT, Math.max(leastPromptWeight * (1 - fall), followed));
     }
 
     /** Moves the level and its covariances forward to the sample. */
@@ -193,7 +202,6 @@ final class LevelFilter {
         }
         keepWithin(OTHERS, -limitPerSecond / 4, MAX_OTHERS * limitPerSecond);
         if (meter != Meter.REQUESTS && meter != Meter.OUTPUT_TOKENS) {
-            leastPromptWeight = Math.max(LEAST_PROMPT_WEIGHT, leastPromptWeight * PROMPT_WEIGHT_FALL);
             keepWithin(Tally.PROMPT, leastPromptWeight, Double.MAX_VALUE);
         }
         // Samples from short calls cannot tell a cap charged on arrival from one charged at the end.

@@ -208,12 +208,9 @@ public final class Pool {
 
     /**
      * Learns from a 429 that no reported budget accounts for, and says whether a budget now guards against the next.
-     *
-     * @param crowded whether a cap on concurrency accounts for it
      */
-    public boolean inferLimit(
-            Debit refused, Failure failure, List<Budget> configuredLimits, boolean crowded, long now) {
-        boolean guarded = hidden.throttled(refused, failure, reported, configuredLimits, crowded, now);
+    public boolean inferLimit(Throttle throttle, List<Budget> configuredLimits, long now) {
+        boolean guarded = hidden.throttled(throttle, reported, configuredLimits, now);
         relist();
         return guarded;
     }

@@ -2,8 +2,8 @@ package io.headgate.core.budget;
 
 /**
  * The calls allowed so far double on a timer, and each accepted call allows two more, so that a refusal comes back
- * before much has been sent after it. Allowance that is not used does not pile up. It holds nothing back until it is started.
- * The scheduler's lock owns it.
+ * before much has been sent after it. Allowance that is not used does not pile up. It holds nothing back until it is
+ * started. The scheduler's lock owns it.
  */
 public final class Ramp {
     /** After this many doublings, or this long, the ramp holds nothing back. */

@@ -7,12 +7,18 @@ import io.headgate.core.status.BudgetStatus;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A budget that a provider reports in its headers. */
 final class ReportedBudget implements Budget {
 
     /** While a budget is over half full, a sample this soon after the last is not worth its cost. */
     private static final long MIN_SAMPLE_GAP_NANOS = Seconds.toNanos(0.005);
+
+    /** The same while it is all but full. */
+    private static final long FULL_SAMPLE_GAP_NANOS = Seconds.toNanos(0.05);
+
+    private static final double FULL_SHARE = 0.99;
 
     /** After this long with no sample, the limit may have changed. */
     private static final long STALE_NANOS = Seconds.toNanos(600);
@@ -26,6 +32,15 @@ final class ReportedBudget implements Budget {
     private static final long MIN_WAIT_NANOS = Seconds.toNanos(0.001);
 
     private static final long MIN_RECHECK_NANOS = Seconds.toNanos(0.02);
+
+    /** Long enough for a trial to be refused. */
+    private static final long TRIAL_GAP_NANOS = Seconds.toNanos(0.1);
+
+    /** A window whose length changes by more than this share was misread. */
+    private static final double OTHER_WINDOW = 0.25;
+
+    /** A level below this share of the limit after a turn rests on a guess. */
+    private static final double SURE_SHARE = 0.9;
 
     private final String name;
     private final Meter meter;
@@ -46,49 +61,54 @@ final class ReportedBudget implements Budget {
     private long firstResetNanos = Long.MAX_VALUE;
 
     private double lastRemaining;
-    private long windowStartNanos;
-    private long windowEndNanos = Long.MAX_VALUE;
+    private @Nullable SlidingLevel sliding;
 
     private ReportedBudget(
-            String name, Meter meter, Ledger ledger, Refill refill, double[] weights, double trust, long now) {
+            String name,
+            Meter meter,
+            long limit,
+            double windowSeconds,
+            Ledger ledger,
+            double[] weights,
+            double trust,
+            long now) {
         this.name = name;
         this.meter = meter;
         this.ledger = ledger;
-        this.refill = refill;
+        this.refill = new Refill(limit, windowSeconds, this::chargedSince);
         this.ceiling = new Bucket(refill.capacity(), refill.limitPerSecond(), now);
         this.filters = new FilterBank(meter, weights, trust, ledger, refill);
     }
 
     static ReportedBudget first(Reading reading, ChargeRule rule, Debit debit, Ledger ledger, long now) {
-        Refill refill = new Refill(reading.limit(), 60, false);
-        refill.observe(reading, Seconds.of(now - debit.sentNanos));
         double[] weights = Weights.of(reading.meter(), rule);
-        ReportedBudget budget = new ReportedBudget(reading.budget(), reading.meter(), ledger, refill, weights, 0, now);
-
-        budget.sample(reading, debit, false, now);
+        ReportedBudget budget = new ReportedBudget(
+                reading.budget(), reading.meter(), reading.limit(), Refill.MINUTE_SECONDS, ledger, weights, 0, now);
+        budget.sample(reading, debit, true, now);
         budget.firstResetNanos = reading.resetNanos() > 0 ? now + reading.resetNanos() : Long.MAX_VALUE;
         return budget;
     }
 
     static ReportedBudget restored(LearnedState.Reported saved, Ledger ledger, long elapsedNanos, long now) {
-        Refill refill = new Refill(saved.limit(), saved.windowSeconds(), saved.secondsToTurnover() > 0);
         double[] weights =
                 saved.weights().stream().mapToDouble(Double::doubleValue).toArray();
-        ReportedBudget budget = new ReportedBudget(saved.name(), saved.meter(), ledger, refill, weights, 0.5, now);
+        ReportedBudget budget = new ReportedBudget(
+                saved.name(), saved.meter(), saved.limit(), saved.windowSeconds(), ledger, weights, 0.5, now);
         // Anchored in the past, so that the doubt about what others did meanwhile counts.
         budget.filters.anchor(saved.level(), now - elapsedNanos);
         budget.sampledNanos = now - elapsedNanos;
-        if (refill.isFixedWindow()) {
-            budget.windowEndNanos = now - elapsedNanos + Seconds.toNanos(saved.secondsToTurnover());
+        if (saved.secondsToTurnover() > 0) {
+            budget.refill.restoreFixedWindow(now - elapsedNanos + Seconds.toNanos(saved.secondsToTurnover()));
         }
         return budget;
     }
 
     LearnedState.Reported saved(long now) {
         double level = level(now);
+        double secondsToTurnover = refill.turnsAt() == Long.MAX_VALUE ? 0 : Seconds.of(refill.turnsAt() - now);
         List<Double> weights = Arrays.stream(weights()).boxed().toList();
         return new LearnedState.Reported(
-                name, meter, (long) refill.limit(), refill.windowSeconds(), secondsWithoutRefill(now), level, weights);
+                name, meter, (long) refill.limit(), refill.windowSeconds(), secondsToTurnover, level, weights);
     }
 
     void observe(Reading reading, Debit debit, long now) {
@@ -99,55 +119,74 @@ final class ReportedBudget implements Budget {
         }
         turnOver(now);
         boolean sameLimit = reading.limit() == refill.limit();
-        boolean idle = sameLimit && now - sampledNanos < MIN_SAMPLE_GAP_NANOS && reading.remaining() > capacity() / 2;
-        if (idle || debit.sentNanos < (sameLimit ? windowStartNanos : newestSentNanos)) {
-            return;
+        long gapNanos = reading.remaining() > FULL_SHARE * capacity() ? FULL_SAMPLE_GAP_NANOS : MIN_SAMPLE_GAP_NANOS;
+        boolean idle = sameLimit && now - sampledNanos < gapNanos && reading.remaining() > capacity() / 2;
+        if (!idle && (sameLimit || debit.sentNanos >= newestSentNanos)) {
+            sample(reading, debit, false, now);
         }
-        sample(reading, debit, !reshape(reading, debit, now), now);
     }
 
-    private void sample(Reading reading, Debit debit, boolean comparable, long now) {
+    private void sample(Reading reading, Debit debit, boolean first, long now) {
+        double perSecond = refill.limitPerSecond();
+        double capacity = capacity();
+        Shape shape = refill.shape();
+        double windowSeconds = refill.windowSeconds();
+        Turn.Sighting sighting = refill.observe(reading, debit.sentNanos, now);
+        boolean reshaped = perSecond != refill.limitPerSecond() || capacity != capacity() || shape != refill.shape();
+        if (reshaped) {
+            reshape(
+                    shape != refill.shape() || Math.abs(refill.windowSeconds() / windowSeconds - 1) > OTHER_WINDOW,
+                    now);
+        } else if (sighting == Turn.Sighting.EARLIER_WINDOW) {
+            return;
+        }
         sampledNanos = now;
         newestSentNanos = Math.max(newestSentNanos, debit.sentNanos);
         lastRemaining = (double) (reading.remaining() - reading.rounding());
-        filters.observe(reading, debit, comparable, now);
+        if (sliding != null) {
+            sliding.observe(reading, debit, now);
+        }
+        filters.observe(
+                reading, debit, !first && !reshaped && sliding == null && sighting == Turn.Sighting.THIS_WINDOW, now);
         ceiling.set(Math.max(ceiling.level(now), capacity() - filters.best().chargedSince(ledger.total())), now);
     }
 
-    /** Whether the reading changes the limit or how it refills, or is the first of a new window. */
-    private boolean reshape(Reading reading, Debit debit, long now) {
-        double perSecond = refill.limitPerSecond();
-        double capacity = capacity();
-        boolean fixed = refill.isFixedWindow();
-        boolean turned = false;
-        refill.observe(reading, Seconds.of(now - debit.sentNanos));
-        if (!refill.isFixedWindow()) {
-            windowEndNanos = Long.MAX_VALUE;
-        } else if (reading.resetNanos() >= 0) {
-            long rounding = Math.max(0, reading.resetRoundingNanos());
-            long earliest = debit.sentNanos + reading.resetNanos() - rounding;
-            long latest = now + reading.resetNanos() + rounding;
-            turned = windowEndNanos < earliest;
-            // A slow reply from the window before would otherwise bring this one's end forward.
-            windowStartNanos = turned ? debit.sentNanos : windowStartNanos;
-            windowEndNanos = turned ? latest : Math.min(windowEndNanos, latest);
-        }
-        boolean changed =
-                perSecond != refill.limitPerSecond() || capacity != capacity() || fixed != refill.isFixedWindow();
-        if (changed) {
-            ceiling.resize(capacity(), refill.limitPerSecond(), now);
+    private void reshape(boolean misread, long now) {
+        ceiling.resize(capacity(), refill.limitPerSecond(), now);
+        if (misread) {
+            filters.restart();
+        } else {
             filters.rescale();
         }
-        return changed || turned;
+        ledger.remember(refill.memorySeconds());
+        sliding = refill.shape() == Shape.SLIDING_WINDOW
+                ? new SlidingLevel(ledger, weights(), capacity(), refill.windowSeconds(), now)
+                : null;
+    }
+
+    private double chargedSince(long nanos) {
+        return charge(ledger.total().minus(ledger.totalAt(nanos)));
     }
 
     private void turnOver(long now) {
-        if (now >= windowEndNanos) {
-            windowStartNanos = windowEndNanos;
-            windowEndNanos = now + Seconds.toNanos(refill.windowSeconds());
-            filters.anchor(capacity(), now);
-            ceiling.set(capacity(), now);
+        if (now < refill.turnsAt()) {
+            return;
         }
+        Window window = refill.window;
+        // Calls that were sent when it may already have turned count in both windows.
+        boolean justTurned = Seconds.of(now - refill.turnsAt()) < window.seconds();
+        double level = capacity() - (justTurned ? chargedSince(window.turn.earliestNanos()) : 0);
+        // Until a turn has been seen to refill it, it is trusted for a few calls or a minute's pace.
+        if (!window.isProven()) {
+            double trial = Math.max(filters.trialCharge(), capacity() * window.seconds() / Refill.MINUTE_SECONDS);
+            level = Math.min(level, Math.max(0, filters.best().level(ledger.total(), 0, now)) + trial);
+        }
+        window.pass(now);
+        filters.anchor(level, now);
+        if (level < SURE_SHARE * capacity()) {
+            filters.distrustLevel();
+        }
+        ceiling.set(capacity(), now);
     }
 
     /** Takes in a 429, and says whether this budget was low enough to be the cause. */
@@ -156,6 +195,10 @@ final class ReportedBudget implements Budget {
         double charge = charge(call.atSend());
         // The refusal may itself be the news that the cap is charged.
         double mostCharged = Math.max(charge, meter == Meter.TOKENS ? call.input() + call.cap() : 0);
+        if (refill.shape() == Shape.FIXED_WINDOW && refused.sentNanos < refill.window.turn.beganByNanos()) {
+            // The window that refused it is over.
+            return true;
+        }
         boolean hasOwnHeaders = newestSentNanos >= refused.sentNanos;
         double level = hasOwnHeaders ? lastRemaining : level(now);
         if (isFrozen() || level >= 1.25 * mostCharged + (hasOwnHeaders ? 0 : 3 * perSecond())) {
@@ -195,7 +238,7 @@ final class ReportedBudget implements Budget {
     }
 
     boolean isPerMinute() {
-        return refill.windowSeconds() == 60;
+        return refill.windowSeconds() == Refill.MINUTE_SECONDS;
     }
 
     double[] weights() {
@@ -213,6 +256,9 @@ final class ReportedBudget implements Budget {
         turnOver(now);
         double charge = charge(call.atSend());
         double needed = Math.min(charge + keep, capacity());
+        if (sliding != null) {
+            return sliding.readyAt(needed, now);
+        }
         // A full budget admits any call, however much is in doubt.
         double mostHeldBack = capacity() - needed;
         // Only a call brings a sample, so one goes on little more than the best guess when none is on its way.
@@ -221,22 +267,23 @@ final class ReportedBudget implements Budget {
         }
         double missing = filters.shortfall(call, needed, mostHeldBack, now);
 
-        if (refill.isFixedWindow()) {
-            return missing <= 0 ? now : missing <= keep ? floorLowerAt(now) : windowEndNanos;
+        if (refill.shape() == Shape.FIXED_WINDOW) {
+            return missing <= 0 ? now : missing <= keep ? floorLowerAt(now) : refill.turnsAt();
         }
         long refilled = missing <= 0 ? now : now + MIN_WAIT_NANOS + Seconds.toNanos(missing / perSecond());
-        // One reading cannot tell a slow bucket from a window that is about to turn, so one call tries at its reset.
-        if (!refill.isKnown() && ledger.sentNanos() <= newestSentNanos && sampledNanos < firstResetNanos) {
-            refilled = Math.min(refilled, Math.max(now, firstResetNanos));
+        // One reading cannot tell a slow bucket from a window that is about to turn, so calls try from its reset on.
+        if (!refill.isKnown() && sampledNanos < firstResetNanos) {
+            long tryAt = Math.max(firstResetNanos, ledger.sentNanos() + TRIAL_GAP_NANOS);
+            refilled = Math.min(refilled, Math.max(now, tryAt));
         }
         return Math.max(refilled, ceiling.readyAt(needed, now));
     }
 
     /** A fixed window's floor shrinks as the window runs out, so a call that only the floor holds asks again. */
     private long floorLowerAt(long now) {
-        return windowEndNanos == Long.MAX_VALUE
-                ? windowEndNanos
-                : Math.min(windowEndNanos, now + Math.max(MIN_RECHECK_NANOS, (windowEndNanos - now) / 8));
+        return refill.turnsAt() == Long.MAX_VALUE
+                ? Long.MAX_VALUE
+                : Math.min(refill.turnsAt(), now + Math.max(MIN_RECHECK_NANOS, (refill.turnsAt() - now) / 8));
     }
 
     @Override
@@ -262,12 +309,15 @@ final class ReportedBudget implements Budget {
     @Override
     public double level(long now) {
         turnOver(now);
-        return Math.min(ceiling.level(now), filters.best().level(ledger.total(), refill.perSecond(), now));
+        return sliding != null
+                ? sliding.level(now)
+                : Math.min(ceiling.level(now), filters.best().level(ledger.total(), refill.perSecond(), now));
     }
 
     @Override
     public double charge(Tally tally) {
-        return Math.max(0, filters.best().charge(tally));
+        return Math.max(
+                0, sliding != null ? sliding.charge(tally) : filters.best().charge(tally));
     }
 
     @Override
@@ -280,22 +330,38 @@ final class ReportedBudget implements Budget {
         return charge(call.atSend()) > refill.limit() && refill.windowSeconds() >= 60 && !isStale(now);
     }
 
+    @Override
+    public double othersShare() {
+        return Math.max(0, filters.best().othersPerSecond() / limitPerSecond());
+    }
+
     /** The bursts of whoever else uses the budget fall on the floor too. */
     @Override
     public double floorScale(double poolAgeSeconds) {
-        double othersShare = Math.max(0, 1 - perSecond() / limitPerSecond());
-        return (1 + othersShare) * Budget.super.floorScale(poolAgeSeconds);
+        return (1 + othersShare()) * Budget.super.floorScale(poolAgeSeconds);
     }
 
     @Override
     public boolean isPerishable() {
-        return refill.isShortWindow();
+        return refill.isShortWindow() || (sliding != null && refill.windowSeconds() < Refill.MINUTE_SECONDS);
     }
 
     @Override
     public double secondsWithoutRefill(long now) {
         turnOver(now);
-        return windowEndNanos == Long.MAX_VALUE ? 0 : Seconds.of(windowEndNanos - now);
+        return refill.turnsAt() == Long.MAX_VALUE
+                ? 0
+                : Seconds.of(Math.max(1, refill.window.turn.earliestNanos() - now));
+    }
+
+    @Override
+    public double slidingSeconds() {
+        return refill.shape() == Shape.SLIDING_WINDOW ? refill.windowSeconds() : 0;
+    }
+
+    @Override
+    public double refillWithin(double seconds, long now) {
+        return sliding != null ? sliding.refillWithin(Seconds.toNanos(seconds), now) : perSecond() * seconds;
     }
 
     @Override
@@ -314,7 +380,7 @@ final class ReportedBudget implements Budget {
                 (long) refill.limit(),
                 (long) Math.max(0, level(now)),
                 Seconds.toNanos(refill.windowSeconds()),
-                Math.max(0, filters.best().othersPerSecond() / refill.limitPerSecond()),
+                othersShare(),
                 filters.best().weight(Tally.CAP) > 0.5,
                 pausedNanos);
     }

@@ -29,7 +29,10 @@ final class Slice extends LocalBudget {
     /** After this many reviews in a row with no 429 and no backlog, bursts are tried again. */
     private static final int QUIET_REVIEWS = 5;
 
-    /** A budget that stays full shows the charge rule only roughly, so a prompt counts in full up to this many times that. */
+    /**
+     * A budget that stays full shows the charge rule only roughly, so a prompt counts in full up to this many times
+     * that.
+     */
     private static final double LEARNED_ERROR = 2;
 
     /** After this many refusals that fit no fixed window, every second is taken to be one. */
@@ -43,6 +46,7 @@ final class Slice extends LocalBudget {
     private double share = 1;
     private @Nullable SecondWindow window;
     private boolean packed;
+    private long refusals;
 
     /** Refusals that no fixed window had foretold, the first among them. */
     private int strays;
@@ -78,6 +82,7 @@ final class Slice extends LocalBudget {
     /** Takes in a 429. Returns false when the pace is as slow as a slice can explain. */
     boolean throttled(Debit refused, long retryAfterNanos, long now) {
         boolean wasPacked = packed;
+        refusals++;
         locateWindow(refused, retryAfterNanos, now);
         beginReview(0, now);
         // Even spacing suits any count of requests, so only tokens have other ways left to try at the full pace.
@@ -100,6 +105,11 @@ final class Slice extends LocalBudget {
         strays += both == null || (packed && !SecondWindow.canEndIn(retryAfterNanos)) ? 1 : 0;
         packed = both != null && !isSliding();
         window = both != null ? both : latest;
+    }
+
+    /** Whether no more 429s speak for it than it takes to suspect a cap instead. */
+    boolean isUnconfirmed() {
+        return refusals <= 2;
     }
 
     private boolean isSliding() {

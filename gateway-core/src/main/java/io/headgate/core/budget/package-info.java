@@ -4,8 +4,8 @@
  * <h2>The level</h2>
  *
  * A header says that R was left at some moment s. By the time it arrives, more has been sent and more has refilled.
- * Let X(t) be the {@code Ledger}'s running total of everything that a provider might charge for (a {@code Tally}), w the
- * weights of its charge rule, r the refill and f the rate at which others use the same budget. Then
+ * Let X(t) be the {@code Ledger}'s running total of everything that a provider might charge for (a {@code Tally}), w
+ * the weights of its charge rule, r the refill and f the rate at which others use the same budget. Then
  *
  * <pre>
  * level(t) = min(ceiling(t), R + (r - f)(t - s) - w · (X(t) - X(s)))

@@ -3,9 +3,9 @@ package io.headgate.core.fleet;
 import io.headgate.core.budget.Seconds;
 
 /**
- * Keeps one class on one replica to its share of one budget between rounds. Credit comes in at that share of the refill,
- * and faster while the budget has more to spare, so what other replicas leave unused is soon taken up here. A call
- * larger than the credit goes into debt. The scheduler's lock owns it.
+ * Keeps one class on one replica to its share of one budget between rounds. Credit comes in at that share of the
+ * refill, and faster while the budget has more to spare, so what other replicas leave unused is soon taken up here. A
+ * call larger than the credit goes into debt. The scheduler's lock owns it.
  */
 public final class Pacer {
     /** What is spare is handed out over this long, which must be well above the age of what the peers reported. */

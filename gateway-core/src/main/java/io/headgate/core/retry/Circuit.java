@@ -1,6 +1,5 @@
 package io.headgate.core.retry;
 
-import io.headgate.core.budget.Ramp;
 import io.headgate.core.budget.Seconds;
 
 /**
@@ -11,7 +10,7 @@ public final class Circuit {
     public enum State {
         CLOSED(0, 0),
         /** The longest interval keeps recovery under five seconds. */
-        OPEN(1.5, 4),
+        OPEN(3, 4.3),
         PARKED(30, 300);
 
         private final double firstProbeSeconds;
@@ -37,7 +36,7 @@ public final class Circuit {
     private static final long MAX_DOUBT_NANOS = Seconds.toNanos(0.25);
 
     private final FailureRun run = new FailureRun();
-    private final Ramp recovery = new Ramp();
+    private final Recovery recovery = new Recovery();
     private State state = State.CLOSED;
     private String detail = "";
     private long lastSent;
@@ -97,7 +96,9 @@ public final class Circuit {
     public long send(long now) {
         probing = state(now) != State.CLOSED;
         sentNanos = now;
-        recovery.sent(now);
+        if (!probing) {
+            recovery.sent(now);
+        }
         return ++lastSent;
     }
 
@@ -170,6 +171,6 @@ public final class Circuit {
         probing = false;
         failingShare = 0;
         run.clear();
-        recovery.start(4, 0.25);
+        recovery.start(now);
     }
 }

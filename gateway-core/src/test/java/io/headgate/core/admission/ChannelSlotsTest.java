@@ -95,6 +95,36 @@ class ChannelSlotsTest {
     }
 
     @Test
+    void aCallThatIsLateAnywayLetsAPromptOnePassButOnlyForAWhile() {
+        Bench four = new Bench(channel("a").concurrency(4).build()).warm();
+        List<Caller> running = four.web().submit(4);
+        Caller late = four.web().submit();
+        four.advance(1);
+        Caller prompt = four.web().submit();
+
+        running.get(0).complete();
+        assertThat(prompt.isGranted()).isTrue();
+        four.advance(1.1);
+        Caller next = four.web().submit();
+        running.get(1).complete();
+
+        assertThat(late.isGranted()).isTrue();
+        assertThat(next.isWaiting()).isTrue();
+    }
+
+    @Test
+    void withFewSlotsCallsKeepTheirOrder() {
+        List<Caller> running = bench.web().submit(2);
+        Caller late = bench.web().submit();
+        bench.advance(1);
+        bench.web().submit();
+
+        running.get(0).complete();
+
+        assertThat(late.isGranted()).isTrue();
+    }
+
+    @Test
     void aTicketCannotBeFinishedTwice() {
         Caller call = bench.web().submit().complete();
 

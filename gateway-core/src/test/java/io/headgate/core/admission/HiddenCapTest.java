@@ -1,25 +1,85 @@
 package io.headgate.core.admission;
 
+import static io.headgate.core.admission.Bench.granted;
+import static io.headgate.core.admission.TestChannel.channel;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headgate.core.admission.Bench.Caller;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class HiddenCapTest {
+    private final Bench bench = new Bench(channel("a").build()).warm();
+
+    private void runCallsOf(double seconds) {
+        for (int i = 0; i < 40; i++) {
+            Caller call = bench.web().submit();
+            bench.advance(seconds);
+            call.complete();
+        }
+    }
+
     @Test
-    void quickCallsRaiseTheLimitByOneSlotInATenthOfASecond() {
+    void quickCallsRaiseTheLimitAtMostOnceInATenthOfASecond() {
         HiddenCap cap = new HiddenCap();
         cap.restore(16, 0);
-        long now = 0;
-        for (; cap.limit() < 30; now += MILLISECONDS.toNanos(1)) {
+        int steps = 0;
+        long start = SECONDS.toNanos(60);
+        for (long now = 0; now < start; now += SECONDS.toNanos(1)) {
             cap.tryMore(true, now);
         }
 
-        for (long end = now + SECONDS.toNanos(1); now < end; now += MILLISECONDS.toNanos(1)) {
+        for (long now = start; now < start + SECONDS.toNanos(3); now += MILLISECONDS.toNanos(1)) {
+            int before = cap.limit();
             cap.tryMore(true, now);
+            steps += cap.limit() > before ? 1 : 0;
         }
 
-        assertThat(cap.limit()).isEqualTo(40);
+        assertThat(steps).isBetween(20, 30);
+    }
+
+    @Test
+    void oneCallAtATimeGoesBeyondTheCountOfA429AndASecond429ThereMakesItTheLimit() {
+        runCallsOf(3);
+        List<Caller> calls = bench.web().submit(11);
+        bench.advance(0.01);
+        calls.get(10).throttle(1);
+        List<Caller> backlog = bench.web().submit(20);
+
+        bench.advance(1.001);
+        assertThat(granted(backlog)).isZero();
+        calls.get(10).throttle(1);
+        bench.advance(5);
+
+        assertThat(bench.channel("a").inFlight()).isEqualTo(10);
+        assertThat(granted(backlog)).isZero();
+    }
+
+    @Test
+    void quickCallsKeepToTheCountOfTheFirst429ThatPauses() {
+        runCallsOf(0.2);
+        List<Caller> calls = bench.web().submit(11);
+        bench.advance(0.01);
+        calls.get(10).throttle(1);
+        bench.web().submit(20);
+
+        bench.advance(2);
+
+        assertThat(bench.channel("a").inFlight()).isEqualTo(10);
+    }
+
+    @Test
+    void aCountThatIsPassedWithoutA429IsNoLimit() {
+        runCallsOf(3);
+        List<Caller> calls = bench.web().submit(11);
+        bench.advance(0.01);
+        calls.get(10).throttle(1);
+        List<Caller> backlog = bench.web().submit(200);
+
+        bench.advance(5);
+
+        assertThat(granted(backlog)).isEqualTo(200);
     }
 }

@@ -258,6 +258,16 @@ class TokenGateTest {
     }
 
     @Test
+    void aLevelThatStandsStillWhileTheLimitIsCutIsNotTakenForFrozen() {
+        for (long limit : new long[] {1_200_000, 1_200_000, 1_200_000, 1_200_000, 300_000, 300_000}) {
+            bench.web().prompt(2000).submit().await().complete(tokens(limit, 37_000));
+            bench.advance(0.1);
+        }
+
+        assertThat(granted(bench.web().prompt(2000).submit(100))).isBetween(10L, 20L);
+    }
+
+    @Test
     void twoKeysOfOneAccountAndTwoModelsOfOnePoolShareABudget() {
         Bench shared = new Bench(
                 channel("a").account("org").pool("family", "big", "small").build(),

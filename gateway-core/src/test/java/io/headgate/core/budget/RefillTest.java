@@ -8,12 +8,23 @@ import io.headgate.core.provider.Reading;
 import org.junit.jupiter.api.Test;
 
 class RefillTest {
+    private static final long SECOND = Seconds.toNanos(1);
+
+    private static Reading rough(long remaining, long resetSeconds) {
+        return new Reading(
+                "tokens", Meter.TOKENS, 60_000, remaining, resetSeconds * SECOND, Reading.UNKNOWN, 500, SECOND);
+    }
+
+    /** The readings are half a second apart. */
     private static Refill after(long limit, double... remainingThenResetSeconds) {
-        Refill refill = new Refill(limit, 60, false);
+        Refill refill = new Refill(limit, 60, since -> 0);
         for (int i = 0; i < remainingThenResetSeconds.length; i += 2) {
             long remaining = (long) remainingThenResetSeconds[i];
             long reset = Seconds.toNanos(remainingThenResetSeconds[i + 1]);
-            refill.observe(new Reading("tokens", Meter.TOKENS, limit, remaining, reset, Reading.UNKNOWN, 0, 0), 0);
+            refill.observe(
+                    new Reading("tokens", Meter.TOKENS, limit, remaining, reset, Reading.UNKNOWN, 0, 0),
+                    i * SECOND / 2,
+                    i * SECOND / 2);
         }
         return refill;
     }
@@ -25,12 +36,45 @@ class RefillTest {
     }
 
     @Test
+    void aBucketThatIsAllButFullAgainIsNotTakenForAFasterOne() {
+        assertThat(after(1200, 1199, 0.007).windowSeconds()).isEqualTo(60);
+    }
+
+    @Test
     void aResetThatFallsWithTheRemainderIsAFixedWindow() {
         Refill refill = after(60_000, 50_000, 8.5, 40_000, 7.5);
 
-        assertThat(refill.isFixedWindow()).isTrue();
+        assertThat(refill.shape()).isEqualTo(Shape.FIXED_WINDOW);
         assertThat(refill.windowSeconds()).isEqualTo(10);
         assertThat(refill.perSecond()).isZero();
+    }
+
+    @Test
+    void aResetThatKeepsMovingOnIsASlidingWindow() {
+        Refill refill = after(60_000, 50_000, 9.99, 40_000, 9.99, 30_000, 9.99);
+
+        assertThat(refill.shape()).isEqualTo(Shape.SLIDING_WINDOW);
+        assertThat(refill.windowSeconds()).isEqualTo(10);
+    }
+
+    @Test
+    void aRoughResetThatStandsStillWhileTheBudgetEmptiesIsNoBucket() {
+        Refill refill = new Refill(60_000, 60, since -> 0);
+
+        refill.observe(rough(59_000, 9), 0, 0);
+        refill.observe(rough(50_000, 9), SECOND / 2, SECOND / 2);
+
+        assertThat(refill.shape()).isEqualTo(Shape.FIXED_WINDOW);
+        assertThat(refill.windowSeconds()).isEqualTo(10);
+    }
+
+    @Test
+    void oneRoughResetDoesNotMakeABucketFaster() {
+        Refill refill = new Refill(60_000, 60, since -> 0);
+
+        refill.observe(rough(1000, 1), 0, 0);
+
+        assertThat(refill.windowSeconds()).isEqualTo(60);
     }
 
     @Test
@@ -48,15 +92,12 @@ class RefillTest {
 
     @Test
     void aResetTimeThatAgedDuringALongCallDoesNotLookLikeAFixedWindow() {
-        Refill refill = new Refill(60_000, 60, false);
-        long second = Seconds.toNanos(1);
+        Refill refill = new Refill(60_000, 60, since -> 0);
 
-        refill.observe(
-                new Reading("tokens", Meter.TOKENS, 60_000, 30_000, 30 * second, Reading.UNKNOWN, 500, second), 0.5);
-        refill.observe(
-                new Reading("tokens", Meter.TOKENS, 60_000, 25_000, 15 * second, Reading.UNKNOWN, 500, second), 20);
+        refill.observe(rough(30_000, 30), 0, SECOND / 2);
+        refill.observe(rough(25_000, 15), SECOND, 21 * SECOND);
 
-        assertThat(refill.isFixedWindow()).isFalse();
+        assertThat(refill.shape()).isEqualTo(Shape.BUCKET);
         assertThat(refill.windowSeconds()).isEqualTo(60);
     }
 }

@@ -7,6 +7,7 @@ import io.headgate.sim.provider.ProviderSpec;
 import io.headgate.sim.provider.ProviderStats;
 import io.headgate.sim.provider.SimProvider;
 import io.headgate.sim.traffic.SimCall;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,16 +17,25 @@ import java.util.random.RandomGenerator;
 
 /** The clock, the randomness and the providers of one run. */
 public final class World {
+    public static final Duration USUAL_ROUND_TRIP = Duration.ofMillis(30);
+
     /** The wall clock's reading at the start of every run. */
     private static final long START_EPOCH_MILLIS = 1_800_000_000_000L;
 
     private final long seed;
+    private final double networkShare;
     private final SplittableRandom random;
     private final VirtualClock clock = new VirtualClock();
     private final Map<String, SimProvider> providers = new LinkedHashMap<>();
     private final List<Report.Attempt> attempts = new ArrayList<>();
 
     public World(long seed) {
+        this(seed, USUAL_ROUND_TRIP);
+    }
+
+    /** {@code roundTrip} is the mean time that a call and its reply spend on the network. */
+    public World(long seed, Duration roundTrip) {
+        this.networkShare = (double) roundTrip.toNanos() / USUAL_ROUND_TRIP.toNanos();
         this.seed = seed;
         // Traffic is drawn from the same seed, and must not share a stream with the providers.
         this.random = new SplittableRandom(~seed);
@@ -58,9 +68,9 @@ public final class World {
         return exchange;
     }
 
-    /** One way: mostly 5 to 30 ms, with a tail, so that calls and replies overtake each other. */
+    /** One way: on the usual network mostly 5 to 30 ms, with a tail, so that calls and replies overtake each other. */
     long networkDelayNanos() {
-        return (long) (5e6 + 10e6 * random.nextExponential());
+        return (long) (networkShare * (5e6 + 10e6 * random.nextExponential()));
     }
 
     long seed() {

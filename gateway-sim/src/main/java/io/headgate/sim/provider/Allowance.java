@@ -25,7 +25,7 @@ abstract sealed class Allowance permits Bucket, FixedWindow, SlidingWindow {
         return switch (quota.refill()) {
             case CONTINUOUS -> new Bucket(quota, level);
             case FIXED_WINDOW -> new FixedWindow(quota, level, random);
-            case SLIDING_WINDOW -> new SlidingWindow(quota, level);
+            case SLIDING_WINDOW, SLIDING_LOG -> new SlidingWindow(quota, level);
         };
     }
 
@@ -34,6 +34,11 @@ abstract sealed class Allowance permits Bucket, FixedWindow, SlidingWindow {
 
     /** How long until {@code amount} is left, which is more than is left now and at most the limit. */
     abstract long nanosUntilRefilledTo(double amount);
+
+    /** What its reset header says. */
+    long resetNanos() {
+        return nanosUntil(limit);
+    }
 
     /** When the quota starts to count as on offer. */
     long suppliesFrom() {

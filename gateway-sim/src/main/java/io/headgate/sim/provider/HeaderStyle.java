@@ -18,7 +18,7 @@ public enum HeaderStyle {
                 String budget = budgetName(allowance);
                 headers.put("x-ratelimit-limit-" + budget, Long.toString((long) allowance.limit));
                 headers.put("x-ratelimit-remaining-" + budget, Long.toString(remaining(allowance)));
-                headers.put("x-ratelimit-reset-" + budget, goDuration(allowance.nanosUntil(allowance.limit)));
+                headers.put("x-ratelimit-reset-" + budget, goDuration(allowance.resetNanos()));
             }
         }
     },
@@ -33,7 +33,7 @@ public enum HeaderStyle {
             for (Allowance allowance : allowances) {
                 long limit = (long) allowance.limit;
                 long remaining = remaining(allowance);
-                long reset = epochMillis + NANOSECONDS.toMillis(allowance.nanosUntil(allowance.limit));
+                long reset = epochMillis + NANOSECONDS.toMillis(allowance.resetNanos());
                 if (allowance.quota.meter() != Meter.REQUESTS) {
                     remaining = (remaining + 500) / 1000 * 1000;
                     sumOfLimits += limit;

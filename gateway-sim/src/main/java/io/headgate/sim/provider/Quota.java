@@ -16,7 +16,9 @@ public record Quota(Meter meter, long limit, Duration period, Refill refill, boo
         /** A counter that is cleared when the period turns over. */
         FIXED_WINDOW,
         /** Each charge comes back one period after it was made. */
-        SLIDING_WINDOW
+        SLIDING_WINDOW,
+        /** The same, but its reset is the time until the next charge comes back, and not the last. */
+        SLIDING_LOG
     }
 
     public static Quota of(Meter meter, long limit, Duration period) {

@@ -37,6 +37,13 @@ final class SlidingWindow extends Allowance {
         return time - now;
     }
 
+    @Override
+    long resetNanos() {
+        return quota.refill() == Quota.Refill.SLIDING_LOG && !charges.isEmpty()
+                ? charges.getFirst().expiry() - now
+                : super.resetNanos();
+    }
+
     /** A window counts what was asked for and knows no refunds. */
     @Override
     void take(double amount) {

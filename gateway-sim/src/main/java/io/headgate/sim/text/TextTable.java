@@ -14,7 +14,9 @@ public final class TextTable {
         this.labelColumns = labelColumns;
     }
 
-    /** Every row has as many cells as the first. Control characters are replaced, since a label may come from a file. */
+    /**
+     * Every row has as many cells as the first. Control characters are replaced, since a label may come from a file.
+     */
     public TextTable row(String... cells) {
         rows.add(Arrays.stream(cells)
                 .map(cell -> cell.replaceAll("\\p{Cc}", "?"))

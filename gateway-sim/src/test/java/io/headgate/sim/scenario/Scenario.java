@@ -40,6 +40,7 @@ final class Scenario {
     private final List<Flow> flows = new ArrayList<>();
     private final List<Target> targets = new ArrayList<>();
     private final Map<String, Target> shortfalls = new HashMap<>();
+    private Duration roundTrip = World.USUAL_ROUND_TRIP;
     private List<ClientConfig> clients = List.of(WEB, JOBS);
     private List<ClassConfig> classes = ClassConfig.DEFAULTS;
 
@@ -77,6 +78,11 @@ final class Scenario {
         return this;
     }
 
+    Scenario roundTrip(Duration mean) {
+        roundTrip = mean;
+        return this;
+    }
+
     /**
      * Says that some seeds miss the targets of these names. The misses are still reported, and the test holds the
      * scenario to these weaker bounds, so that it cannot get worse.
@@ -100,7 +106,7 @@ final class Scenario {
     }
 
     Report run(long seed, BiFunction<World, Policy, Front> gateway) {
-        World world = new World(seed);
+        World world = new World(seed, roundTrip);
         providers.forEach(world::addProvider);
         Policy policy = new Policy(channels, Map.of(), classes, clients, QueueConfig.DEFAULT, RetryConfig.DEFAULT);
         List<SimCall> calls = Flow.calls(flows, length, seed);

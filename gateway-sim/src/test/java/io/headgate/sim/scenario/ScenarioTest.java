@@ -22,8 +22,8 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Holds every scenario to its targets on every seed, and writes the measured values to target/scenarios.md. A few
- * scenarios do not meet a target yet; they are held to their recorded shortfall, which docs/benchmarks.md lists.
+ * Holds every scenario to its targets on every seed, and writes the measured values to target/scenarios.md. A
+ * scenario that misses a target on some seeds is held to its recorded shortfall, which docs/admission.md lists.
  *
  * <p>{@code -Dscenario=REGEX} picks scenarios by name, {@code -Dseeds=N} sets how many seeds a short one gets, and
  * {@code -Dseed=N} starts from that seed, so {@code -Dseeds=1 -Dseed=N} replays a failure.

@@ -30,6 +30,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.function.ToLongFunction;
@@ -75,6 +76,7 @@ final class Scenarios {
         scenarios.noHeaders();
         scenarios.wholeSecondHints();
         scenarios.oddWindows();
+        scenarios.shortWindows();
         scenarios.faults();
         scenarios.plenty();
         scenarios.sharing();
@@ -150,8 +152,7 @@ final class Scenarios {
                         "openai-compatible",
                         tpm -> withHeaders(tpm).charging(Output.CAP).otherUser(0.4))
                 .traffic(cappedFlood(work -> (long) (promptAndCap(work) / 0.6)))
-                .mustHold(FULL_PROMISE)
-                .fallsShortTo(onTime(0.98));
+                .mustHold(FULL_PROMISE);
         openAi("debits output afterwards, against its profile", spec -> spec.charging(Output.ACTUAL))
                 .traffic(cappedFlood(work -> work.promptTokens() + work.outputTokens()))
                 .mustHold(FULL_PROMISE);
@@ -235,8 +236,14 @@ final class Scenarios {
                 .traffic(
                         web(ALIKE).costPerMinute(4 * 60_000, slotMillis),
                         jobs(ALIKE).costPerMinute(16 * 60_000, slotMillis))
+                .mustHold(LEARNED_FROM_429S);
+        add("hidden concurrency cap beside rate headers")
+                .channel("openai", Limits.NONE, withHeaders(900_000).concurrencyCap(20))
+                .traffic(
+                        web(CONVERSATION).costPerMinute(10 * 60_000, slotMillis),
+                        jobs(CONVERSATION).costPerMinute(40 * 60_000, slotMillis))
                 .mustHold(LEARNED_FROM_429S)
-                .fallsShortTo(onTime(0.91));
+                .fallsShortTo(onTime(0.93));
         channels("hidden concurrency cap", "openai", tpm -> ProviderSpec.of().concurrencyCap((int) (tpm / 30_000)))
                 .traffic(
                         web(CONVERSATION).costPerMinute(quota / 2, slotMillis),
@@ -265,6 +272,24 @@ final class Scenarios {
                         tpm -> terse.apply(ProviderSpec.of().concurrencyCap(12)))
                 .traffic(web(CONVERSATION).callsPerSecond(8), jobs(CONVERSATION).callsPerSecond(40))
                 .mustHold(LEARNED_FROM_429S);
+        add("whole-second hints, no limits, one channel")
+                .channel(
+                        "openai",
+                        Limits.NONE,
+                        terse.apply(withHeaders(1_800_000)).startingLevel(NEARLY_EMPTY))
+                .traffic(flood(QUOTA_TPM))
+                .mustHold(LEARNED_FROM_429S);
+        // Calls take 0.2 s on average. A round trip of 30 ms would leave their slots empty for 13% of the time.
+        Sizes brief = random -> new Sizes.Size(500, random.nextLong(25, 126));
+        Latency latency = new Latency(Duration.ofMillis(50), Duration.ofMillis(2));
+        add("whole-second hints, hidden cap of 16, quick calls, a near provider")
+                .channel(
+                        "openai",
+                        Limits.NONE,
+                        terse.apply(ProviderSpec.of().concurrencyCap(16)).latency(latency))
+                .roundTrip(Duration.ofMillis(3))
+                .traffic(web(brief).callsPerSecond(40), jobs(brief).callsPerSecond(160))
+                .mustHold(LEARNED_FROM_429S);
     }
 
     private Scenario typedIn(String name, String profile, UnaryOperator<ProviderSpec> twist) {
@@ -292,13 +317,12 @@ final class Scenarios {
                 "tokens in fixed one-second windows",
                 tokens -> ProviderSpec.of(tokens, tokens.perSecondSlice(Refill.FIXED_WINDOW)));
         slicesOfFullBuckets("tokens in fixed one-second windows, full buckets", spec -> spec);
-        slicesOfFullBuckets("tokens in fixed one-second windows, whole-second hints", ProviderSpec::hintsInWholeSeconds)
-                .fallsShortTo(throttled(0.021), quotaUsed(0.85));
+        slicesOfFullBuckets(
+                "tokens in fixed one-second windows, whole-second hints", ProviderSpec::hintsInWholeSeconds);
         tokenQuotas(
-                        "fixed one-second windows that headers show",
-                        tokens -> ProviderSpec.of(Quota.of(Meter.TOKENS, tokens.limit() / 60, Duration.ofSeconds(1))
-                                .refilled(Refill.FIXED_WINDOW)))
-                .fallsShortTo(throttled(0.023), quotaUsed(0.84));
+                "fixed one-second windows that headers show",
+                tokens -> ProviderSpec.of(Quota.of(Meter.TOKENS, tokens.limit() / 60, Duration.ofSeconds(1))
+                        .refilled(Refill.FIXED_WINDOW)));
         // Until its first turn a window is nearly empty, and nothing can be on time.
         Target onTimeAfterTurn = onTime(0.95).between(Duration.ofSeconds(22), length);
         tokenQuotas(
@@ -325,6 +349,36 @@ final class Scenarios {
         }
     }
 
+    /** Anthropic's headers give a reset only to the second, and round what remains. */
+    private void shortWindows() {
+        shortWindow(5, Refill.FIXED_WINDOW, HeaderStyle.ANTHROPIC);
+        shortWindow(10, Refill.FIXED_WINDOW, HeaderStyle.ANTHROPIC);
+        shortWindow(10, Refill.SLIDING_WINDOW, HeaderStyle.OPENAI);
+        shortWindow(10, Refill.CONTINUOUS, HeaderStyle.ANTHROPIC);
+        tokenQuotas(
+                "sliding windows that reset with each expiry",
+                tokens -> ProviderSpec.of(tokens.refilled(Refill.SLIDING_LOG)));
+    }
+
+    private void shortWindow(int seconds, Refill refill, HeaderStyle headers) {
+        boolean anthropic = headers == HeaderStyle.ANTHROPIC;
+        String profile = anthropic ? "anthropic" : "openai";
+        Meter meter = anthropic ? Meter.INPUT_TOKENS : Meter.TOKENS;
+        String name = refill.name().toLowerCase(Locale.ROOT).replace('_', ' ') + " of " + seconds + " s, " + profile
+                + " headers";
+        channels(
+                        name,
+                        profile,
+                        tpm -> ProviderSpec.of(Quota.of(meter, tpm * seconds / 60, Duration.ofSeconds(seconds))
+                                        .refilled(refill))
+                                .headers(headers)
+                                .hintsInWholeSeconds())
+                .traffic(Arrays.stream(flood(QUOTA_TPM))
+                        .map(flow -> flow.api(anthropic ? Api.MESSAGES : Api.CHAT))
+                        .toArray(Flow[]::new))
+                .mustHold(WITH_ODD_WINDOWS);
+    }
+
     private Scenario slicesOfFullBuckets(String name, UnaryOperator<ProviderSpec> twist) {
         Scenario scenario = add(name).traffic(flood(QUOTA_TPM)).mustHold(WITH_ODD_WINDOWS);
         for (long tpm : CHANNEL_TPM) {
@@ -346,7 +400,7 @@ final class Scenarios {
                         ProviderSpec::outage,
                         length.dividedBy(4),
                         length.dividedBy(4).plusSeconds(20))
-                .fallsShortTo(under(0.06, "attempts a call", Report::attemptsPerCall));
+                .mustHold(noStampede);
         add("one channel of two fails 30%")
                 .channel("openai", Limits.NONE, withHeaders(10_000_000).failing(0.3))
                 .channel("openai", Limits.NONE, withHeaders(10_000_000))
