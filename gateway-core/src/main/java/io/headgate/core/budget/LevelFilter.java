@@ -32,6 +32,9 @@ final class LevelFilter {
     private static final double PROMPT_WEIGHT_FALL = 0.05;
     private static final double BURST_SECONDS = 0.05;
 
+    /** No provider pays for a cap, but a bound at zero would turn noise into a charge. */
+    private static final double LEAST_CAP_WEIGHT = -0.1;
+
     /** The share of a weight's first doubt that comes back with each call, so that a changed rule is followed. */
     private static final double WEIGHT_DRIFT = 0.003;
 
@@ -201,11 +204,14 @@ final class LevelFilter {
             }
         }
         keepWithin(OTHERS, -limitPerSecond / 4, MAX_OTHERS * limitPerSecond);
+        keepWithin(Tally.CAP, LEAST_CAP_WEIGHT, Double.MAX_VALUE);
         if (meter != Meter.REQUESTS && meter != Meter.OUTPUT_TOKENS) {
             keepWithin(Tally.PROMPT, leastPromptWeight, Double.MAX_VALUE);
         }
         // Samples from short calls cannot tell a cap charged on arrival from one charged at the end.
         keepWithin(Tally.UNUSED_CAP, -Double.MAX_VALUE, 0);
+        // Each bound moves the others, and this one must hold, or it would cancel the prompt's.
+        mean[Tally.CAP] = Math.max(LEAST_CAP_WEIGHT, mean[Tally.CAP]);
     }
 
     /** Moves the other states along by their covariance with this one, so that they still agree with the samples. */
