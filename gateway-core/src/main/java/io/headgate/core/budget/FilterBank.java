@@ -152,6 +152,10 @@ final class FilterBank {
         Arrays.fill(guessed, true);
     }
 
+    boolean isGuessed() {
+        return guessed[0];
+    }
+
     void anchor(double level, long nanos) {
         Arrays.fill(guessed, false);
         for (LevelFilter filter : filters) {

@@ -255,7 +255,7 @@ final class ReportedBudget implements Budget {
     public long readyAt(Estimate call, double keep, long now) {
         turnOver(now);
         double charge = charge(call.atSend());
-        double needed = Math.min(charge + keep, capacity());
+        double needed = Math.min(charge + (awaitsTrial() ? 0 : keep), capacity());
         if (sliding != null) {
             return sliding.readyAt(needed, now);
         }
@@ -277,6 +277,11 @@ final class ReportedBudget implements Budget {
             refilled = Math.min(refilled, Math.max(now, tryAt));
         }
         return Math.max(refilled, ceiling.readyAt(needed, now));
+    }
+
+    /** The level after a turn may be a guess below the floor, and only a call can show that the window is full. */
+    private boolean awaitsTrial() {
+        return filters.isGuessed() && filters.best().chargedSince(ledger.total()) < filters.trialCharge() / 2;
     }
 
     /** A fixed window's floor shrinks as the window runs out, so a call that only the floor holds asks again. */

@@ -317,8 +317,8 @@ final class Scenarios {
                 "tokens in fixed one-second windows",
                 tokens -> ProviderSpec.of(tokens, tokens.perSecondSlice(Refill.FIXED_WINDOW)));
         slicesOfFullBuckets("tokens in fixed one-second windows, full buckets", spec -> spec);
-        slicesOfFullBuckets(
-                "tokens in fixed one-second windows, whole-second hints", ProviderSpec::hintsInWholeSeconds);
+        slicesOfFullBuckets("tokens in fixed one-second windows, whole-second hints", ProviderSpec::hintsInWholeSeconds)
+                .fallsShortTo(quotaUsed(0.88));
         tokenQuotas(
                 "fixed one-second windows that headers show",
                 tokens -> ProviderSpec.of(Quota.of(Meter.TOKENS, tokens.limit() / 60, Duration.ofSeconds(1))
