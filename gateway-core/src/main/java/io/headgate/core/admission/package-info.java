@@ -23,8 +23,9 @@
  * claims the one pool where it will fit soonest. Until the next round, calls of its own class or a lower one may not
  * draw on that pool, so small calls cannot starve a large one; other pools stay in use. What is left of a short
  * window is not claimed, since it is lost at the turn. A first-class call that will be late anyway claims against its
- * own class only once it has waited two seconds, so that it does not make the small ones late too. A round is run when
- * its timer fires or when something that a waiting call watches changes, so a backlog costs unrelated calls nothing.
+ * own class only once it has waited two seconds, so that it does not make the small ones late too; for as long, and
+ * after an outage, its client's calls that can still be on time go ahead of it. A round is run when its timer fires or
+ * when something that a waiting call watches changes, so a backlog costs unrelated calls nothing.
  *
  * <h2>Fairness</h2>
  *

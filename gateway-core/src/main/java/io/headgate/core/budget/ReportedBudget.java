@@ -31,8 +31,6 @@ final class ReportedBudget implements Budget {
 
     private static final long MIN_WAIT_NANOS = Seconds.toNanos(0.001);
 
-    private static final long MIN_RECHECK_NANOS = Seconds.toNanos(0.02);
-
     /** Long enough for a trial to be refused. */
     private static final long TRIAL_GAP_NANOS = Seconds.toNanos(0.1);
 
@@ -172,16 +170,8 @@ final class ReportedBudget implements Budget {
         if (now < refill.turnsAt()) {
             return;
         }
-        Window window = refill.window;
-        // Calls that were sent when it may already have turned count in both windows.
-        boolean justTurned = Seconds.of(now - refill.turnsAt()) < window.seconds();
-        double level = capacity() - (justTurned ? chargedSince(window.turn.earliestNanos()) : 0);
-        // Until a turn has been seen to refill it, it is trusted for a few calls or a minute's pace.
-        if (!window.isProven()) {
-            double trial = Math.max(filters.trialCharge(), capacity() * window.seconds() / Refill.MINUTE_SECONDS);
-            level = Math.min(level, Math.max(0, filters.best().level(ledger.total(), 0, now)) + trial);
-        }
-        window.pass(now);
+        double left = Math.max(0, filters.best().level(ledger.total(), 0, now));
+        double level = refill.window.turnOver(capacity(), left, filters.trialCharge(), now);
         filters.anchor(level, now);
         if (level < SURE_SHARE * capacity()) {
             filters.distrustLevel();
@@ -268,7 +258,8 @@ final class ReportedBudget implements Budget {
         double missing = filters.shortfall(call, needed, mostHeldBack, now);
 
         if (refill.shape() == Shape.FIXED_WINDOW) {
-            return missing <= 0 ? now : missing <= keep ? floorLowerAt(now) : refill.turnsAt();
+            // Its floor shrinks as it runs out, so a call that only the floor holds asks again.
+            return missing <= 0 ? now : missing <= keep ? refill.window.turn.partWayAt(now) : refill.turnsAt();
         }
         long refilled = missing <= 0 ? now : now + MIN_WAIT_NANOS + Seconds.toNanos(missing / perSecond());
         // One reading cannot tell a slow bucket from a window that is about to turn, so calls try from its reset on.
@@ -282,13 +273,6 @@ final class ReportedBudget implements Budget {
     /** The level after a turn may be a guess below the floor, and only a call can show that the window is full. */
     private boolean awaitsTrial() {
         return filters.isGuessed() && filters.best().chargedSince(ledger.total()) < filters.trialCharge() / 2;
-    }
-
-    /** A fixed window's floor shrinks as the window runs out, so a call that only the floor holds asks again. */
-    private long floorLowerAt(long now) {
-        return refill.turnsAt() == Long.MAX_VALUE
-                ? Long.MAX_VALUE
-                : Math.min(refill.turnsAt(), now + Math.max(MIN_RECHECK_NANOS, (refill.turnsAt() - now) / 8));
     }
 
     @Override

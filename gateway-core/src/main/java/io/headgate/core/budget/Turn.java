@@ -29,6 +29,8 @@ final class Turn {
 
     private static final double MEMORY_READINGS = 8;
 
+    private static final long MIN_STEP_NANOS = Seconds.toNanos(0.02);
+
     private long earliestNanos;
     private long latestNanos = Long.MAX_VALUE;
 
@@ -53,6 +55,13 @@ final class Turn {
     /** {@link Long#MAX_VALUE} until a reading bounds it. */
     long latestNanos() {
         return latestNanos;
+    }
+
+    /** A step of the way from now to the turn. */
+    long partWayAt(long now) {
+        return latestNanos == Long.MAX_VALUE
+                ? Long.MAX_VALUE
+                : Math.min(latestNanos, now + Math.max(MIN_STEP_NANOS, (latestNanos - now) / 8));
     }
 
     long beganAfterNanos() {

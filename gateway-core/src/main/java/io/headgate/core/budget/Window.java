@@ -62,7 +62,7 @@ final class Window {
         return seconds;
     }
 
-    boolean isProven() {
+    private boolean isProven() {
         return provenTurns > 0;
     }
 
@@ -86,8 +86,15 @@ final class Window {
         }
     }
 
-    void pass(long now) {
+    /** Begins the next window, and returns the level to assume. {@code left} is what the last one ended with. */
+    double turnOver(double limit, double left, double trialCharge, long now) {
+        // Calls that were sent when it may already have turned count in both windows.
+        boolean justTurned = Seconds.of(now - turn.latestNanos()) < seconds;
+        double level = limit - (justTurned ? chargedSince.applyAsDouble(turn.earliestNanos()) : 0);
         turn.pass(Seconds.toNanos(seconds), isRegular(), now);
+        // Until a turn has been seen to refill it, it is trusted for a few calls or a minute's pace.
+        double trial = Math.max(trialCharge, limit * seconds / Refill.MINUTE_SECONDS);
+        return isProven() ? level : Math.min(level, left + trial);
     }
 
     private boolean isRegular() {

@@ -23,7 +23,13 @@
  * such as another tokenizer, is measured as noise, and widens the margin in turn.
  *
  * <p>No provider says whether s is the request's arrival or the reply's departure, so a {@code FilterBank} tries both.
- * {@code Refill} finds r, and tells a bucket from a fixed window, from the reset headers alone.
+ *
+ * <h2>The shape</h2>
+ *
+ * {@code Refill} finds r from the reset headers. In a bucket, reset and remaining lie on one line ({@code BucketLine}).
+ * Once they refute that, the budget is a fixed {@code Window}, whose {@code Turn} each reset bounds from both sides. If
+ * resets move on before the turn, or a turn brings nothing back, the window slides, and its level is the limit less
+ * what the ledger shows within it ({@code SlidingLevel}).
  *
  * <h2>Limits that no header shows</h2>
  *
@@ -42,7 +48,8 @@
  * <h2>Known limits</h2>
  *
  * <ul>
- *   <li>A sliding window is followed as a bucket whose level each header corrects.
+ *   <li>A sliding window of over a minute is followed as a bucket whose level each header corrects.
+ *   <li>In a sliding window the charge rule is only scaled, not learned term by term.
  *   <li>A fixed window's turn is known only as closely as the quickest reply, which costs quota if it lasts a second.
  *   <li>Without headers, a wrong charge rule shows only as a lower inferred rate, unless charging for output caps gives
  *       the rate of a configured limit.
