@@ -25,7 +25,7 @@ final class ChannelSlots {
 
     private static final double MAX_SPACING_SECONDS = 0.25;
 
-    /** Lower classes that get less than this share of what the first does are being squeezed out. */
+    /** Lower classes that get less than this share of what the first does are squeezed out, or absent. */
     private static final double SQUEEZED_SHARE = 0.2;
 
     /** Calls this quick fill no more slots than a second's burst does. */
@@ -109,7 +109,7 @@ final class ChannelSlots {
 
     /** How fast a backlog drains through these slots; infinite when they do not limit it or nothing has ended yet. */
     double callsPerSecond() {
-        return limit() == NO_LIMIT || !all.hasCompleted() ? Double.POSITIVE_INFINITY : limit() / all.callSeconds();
+        return limit() == NO_LIMIT ? Double.POSITIVE_INFINITY : limit() / all.endedCallSeconds();
     }
 
     double callsPerSecondAbove(int rank, long now) {

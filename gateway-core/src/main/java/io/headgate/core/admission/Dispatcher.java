@@ -272,13 +272,17 @@ final class Dispatcher {
      */
     private boolean grantPromptCall(Turns.Turn turn, long now, List<Decision> out) {
         Admission late = turn.call();
-        boolean recovering = late.rank == 0 && turn.lane().cause == WaitCause.NO_CHANNEL;
-        if (late.waitedNanos(now) <= Hold.PROMPT_NANOS || !(recovering || late.mayYield(now))) {
+        boolean yields = late.mayYield(now);
+        boolean heldByOutage = late.rank == 0 && turn.lane().cause == WaitCause.NO_CHANNEL;
+        if (late.waitedNanos(now) <= Hold.PROMPT_NANOS || !(yields || heldByOutage)) {
             return false;
         }
         Admission prompt = turn.lane().oldestPrompt(late.client, now);
         Target target = prompt == null ? null : picker.pick(prompt, late.rank, now);
-        if (prompt == null || target == null || target.channel().slots.inFlight() < MIN_RUNNING_TO_REORDER) {
+        if (prompt == null
+                || target == null
+                || target.channel().slots.inFlight() < MIN_RUNNING_TO_REORDER
+                || !(yields || target.channel().circuit.isRecovering(now))) {
             return false;
         }
         grant(prompt, target, now, out);

@@ -141,7 +141,7 @@ final class Feedback {
         SharedPool configured = ticket.target.account().configured();
         // With few calls running, a rate limit often refuses at the same count by chance.
         boolean atRate = configured != null && configured.pool.isAtConfiguredRate(now);
-        boolean crowded = (!atRate || slots.learned.limit() != HiddenCap.NONE)
+        boolean crowded = (!atRate || slots.learned.limit() != ChannelSlots.NO_LIMIT)
                 && slots.explainThrottle(
                         ticket, failure, model.pool.couldBeSliced(ticket.debits[0], failure, now), now);
         boolean alone = ticket.admission.route.targets.size() == 1;

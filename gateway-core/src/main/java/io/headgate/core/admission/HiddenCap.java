@@ -2,12 +2,13 @@ package io.headgate.core.admission;
 
 import io.headgate.core.budget.Seconds;
 import io.headgate.core.provider.Failure;
+import io.headgate.core.provider.RetryHint;
 
 /**
  * Finds a cap on concurrency that a provider shows only by 429s. Such a cap is no less than the {@link ProvenCount},
  * and no more than the count at any 429 that it caused; a rate limit soon breaks one bound or the other. After a 429,
  * calls go beyond the proven count step by step, and a second 429 that leaves the bounds standing makes it the limit.
- * The scheduler's lock owns it.
+ * If calls are quick and a 429 costs a pause, the first one does. The scheduler's lock owns it.
  */
 final class HiddenCap {
     static final int NONE = Integer.MAX_VALUE;
@@ -103,7 +104,7 @@ final class HiddenCap {
     }
 
     private void step(int expected) {
-        allowed += 1 + Math.max(0, allowed - expected) / 4;
+        allowed += 1 + Math.max((expected - allowed) / 32, (allowed - expected) / 4);
     }
 
     /** The calls a second below which the limit is doing harm, if a rate is what refused them. */
@@ -111,7 +112,7 @@ final class HiddenCap {
         return HARMFUL_PACE * callsPerSecondBefore;
     }
 
-    /** A call completed while the limit held others back. */
+    /** A call completed while the slots were all but full. */
     void tryMore(boolean harmful, long now) {
         if (patience.runsOut(harmful, peersError > 0, now)) {
             step(suspect);
@@ -157,7 +158,7 @@ final class HiddenCap {
         boolean withinCeiling = enforced
                 ? proven.calls() - error <= OUTGROWN * ceiling + 1
                 : Math.max(proven.calls(), running) - error <= ceiling;
-        if (ceiling > 0 && withinCeiling) {
+        if (ceiling > 0 && withinCeiling && (enforced || !first)) {
             // Some calls end while a reply is on its way, and a cap that is one too high costs another pause.
             double ending = throttle.endsPerSecond() * Seconds.of(oneWayNanos(throttle.ticket(), now));
             confirm(running - (int) Math.sqrt(2 * ending), most);
@@ -211,9 +212,10 @@ final class HiddenCap {
         return confirmations > 0;
     }
 
-    /** Only a refill can be foretold to a fraction of a second. */
+    /** Only a refill can be foretold to a fraction of a second. The shortest hint stands for "at once". */
     private static boolean isTimed(Failure failure) {
-        return failure.retryAfterNanos() > 0 && failure.retryAfterNanos() % Seconds.toNanos(0.1) != 0;
+        return failure.retryAfterNanos() > RetryHint.FLOOR_NANOS
+                && failure.retryAfterNanos() % Seconds.toNanos(0.1) != 0;
     }
 
     void restore(int learned, long now) {

@@ -28,6 +28,11 @@ final class Occupancy {
         completions = (completions + 1) * KEPT;
     }
 
+    /** The mean of those that ended well, which errs short; 0 before any has. */
+    double endedCallSeconds() {
+        return endedSeconds / Math.max(0.5, completions);
+    }
+
     boolean hasCompleted() {
         return completions > 0;
     }

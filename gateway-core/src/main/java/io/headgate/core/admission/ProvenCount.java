@@ -11,6 +11,9 @@ final class ProvenCount {
     private static final int MEMORY_CALLS = 64;
     private static final long MIN_ROUND_TRIP_NANOS = Seconds.toNanos(0.02);
 
+    /** A slower refusal was held up at the provider, and the next calls cannot each wait that long. */
+    private static final long MAX_ROUND_TRIP_NANOS = Seconds.toNanos(0.5);
+
     private final long[] grantNanos = new long[MEMORY_CALLS];
     private long grants;
     private long roundTripNanos = Seconds.toNanos(0.1);
@@ -47,7 +50,8 @@ final class ProvenCount {
     /** What was counted since a refused call's grant may have included it. */
     void refused(int provenAtGrant, long tookNanos) {
         calls = Math.min(calls, provenAtGrant);
-        roundTripNanos = Math.max(MIN_ROUND_TRIP_NANOS, Math.max(2 * tookNanos, roundTripNanos * 3 / 4));
+        long longest = Math.max(2 * tookNanos, roundTripNanos * 3 / 4);
+        roundTripNanos = Math.max(MIN_ROUND_TRIP_NANOS, Math.min(MAX_ROUND_TRIP_NANOS, longest));
     }
 
     void lowerTo(int count) {

@@ -31,6 +31,9 @@ final class TokenGate {
     /** The demand for the rest of a window is a forecast from a few seconds. */
     private static final double WINDOW_FORECAST_MARGIN = 1.2;
 
+    /** Further ahead it is too rough to keep more than half of a window from lower classes. */
+    private static final double FORECAST_SECONDS = 60;
+
     private static final double SLIDING_FLOOR_SHARE = 0.02;
 
     /** A sliding window's forecast is checked at this many points. */
@@ -109,7 +112,8 @@ final class TokenGate {
     private static double windowFloor(Budget budget, Demand.Above above, double secondsToTurn) {
         double perSecond = Math.max(above.perSecond(budget.meter()), LEAST_WINDOW_LOAD * budget.perSecond());
         double expected = perSecond * Math.max(0, secondsToTurn - Seconds.of(Hold.PROMPT_NANOS));
-        return WINDOW_FORECAST_MARGIN * expected + 2 * Math.sqrt(above.largeCall(budget.meter()) * expected);
+        double floor = WINDOW_FORECAST_MARGIN * expected + 2 * Math.sqrt(above.largeCall(budget.meter()) * expected);
+        return secondsToTurn > FORECAST_SECONDS ? Math.min(floor, budget.capacity() / 2) : floor;
     }
 
     /** A little, and what the higher classes will want before enough of what was sent comes back. */

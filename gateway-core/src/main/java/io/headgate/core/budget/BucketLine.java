@@ -23,7 +23,10 @@ final class BucketLine {
     /** They speak for a bucket once its reset has moved by this many times their error. */
     private static final double CLEAR_MOVE = 3;
 
-    /** What all rough readings since the last vote allow of a bucket's window, and how much was missing in them. */
+    /** A rough reset this near may be all clock skew, and so is no sign of a slow bucket. */
+    private static final double SKEW_SECONDS = 2;
+
+    /** What all rough readings since their last vote allow of a bucket's window, and how much was missing in them. */
     private record Bounds(double leastWindow, double mostWindow, double leastMissing, double mostMissing) {
         static Bounds of(Reset reset) {
             return new Bounds(reset.leastWindow(), reset.mostWindow(), reset.missing(), reset.missing());
@@ -85,7 +88,12 @@ final class BucketLine {
     /** {@code callSeconds} is how long before now the provider may have made the reading. */
     void observe(Reading reading, double callSeconds) {
         Reset reset = Reset.of(reading, callSeconds);
+        if (Reset.isRough(reading) && reset.seconds() <= SKEW_SECONDS && reset.leastWindow() > Refill.MINUTE_SECONDS) {
+            return;
+        }
+        capacityShare = Math.max(capacityShare, 1 - reset.missing() / reset.limit() - Reset.TOLERANCE);
         if (reference == null || slowest == null || reference.limit() != reset.limit()) {
+            capacityShare = 1;
             reference = reset;
             slowest = reset;
             bounds = null;

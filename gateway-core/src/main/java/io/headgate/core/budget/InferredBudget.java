@@ -36,7 +36,7 @@ final class InferredBudget extends LocalBudget {
     }
 
     private final Rate measured;
-    private final long measuredNanos;
+    private long overdraftFromNanos;
     private double doublingSeconds;
     private long roomyNanos;
 
@@ -54,7 +54,7 @@ final class InferredBudget extends LocalBudget {
                 BudgetStatus.Source.LEARNED,
                 new Bucket(measured.perSecond * BURST_SECONDS, measured.perSecond, now));
         this.measured = measured;
-        this.measuredNanos = now;
+        this.overdraftFromNanos = now;
         this.doublingSeconds = doublingAfter(Math.max(measured.spanSeconds, measured.trustedSeconds));
         this.roomyNanos = now;
         this.agedNanos = now;
@@ -91,7 +91,10 @@ final class InferredBudget extends LocalBudget {
         if (!measured.doubtful || keep > 0) {
             return super.readyAt(call, keep, now);
         }
-        double overdraft = measured.perSecond * Seconds.of(now - measuredNanos);
+        // An overdraft that is not drawn piles up no higher than the bucket does.
+        double drawnSeconds = Math.max(0, -level(now)) / measured.perSecond;
+        overdraftFromNanos = Math.max(overdraftFromNanos, now - Seconds.toNanos(drawnSeconds + BURST_SECONDS));
+        double overdraft = measured.perSecond * Seconds.of(now - overdraftFromNanos);
         double missing = Math.min(charge(call.atSend()), capacity()) - level(now) - overdraft;
         return missing <= 1e-6 ? now : now + Seconds.toNanos(missing / (perSecond + measured.perSecond));
     }

@@ -46,7 +46,7 @@ public record LearnedState(List<Account> accounts) {
     /**
      * A budget that headers describe.
      *
-     * @param secondsToTurnover when a fixed window ends; 0 for a budget that refills continuously
+     * @param secondsToTurnover when a fixed window ends; 0 for any other shape, which is restored as a bucket
      * @param weights the charge rule, in the order of {@link Tally}'s terms
      */
     public record Reported(

@@ -97,6 +97,7 @@ final class ReportedBudget implements Budget {
         budget.sampledNanos = now - elapsedNanos;
         if (saved.secondsToTurnover() > 0) {
             budget.refill.restoreFixedWindow(now - elapsedNanos + Seconds.toNanos(saved.secondsToTurnover()));
+            ledger.remember(budget.refill.memorySeconds());
         }
         return budget;
     }
@@ -194,7 +195,9 @@ final class ReportedBudget implements Budget {
         if (isFrozen() || level >= 1.25 * mostCharged + (hasOwnHeaders ? 0 : 3 * perSecond())) {
             return false;
         }
-        if (level(now) > charge) {
+        if (sliding != null) {
+            sliding.lowerTo(Math.min(level, charge) / 2, now);
+        } else if (level(now) > charge) {
             filters.anchor(Math.min(level, charge) / 2, now);
         }
         return true;
@@ -258,8 +261,7 @@ final class ReportedBudget implements Budget {
         double missing = filters.shortfall(call, needed, mostHeldBack, now);
 
         if (refill.shape() == Shape.FIXED_WINDOW) {
-            // Its floor shrinks as it runs out, so a call that only the floor holds asks again.
-            return missing <= 0 ? now : missing <= keep ? refill.window.turn.partWayAt(now) : refill.turnsAt();
+            return missing <= 0 ? now : Math.max(now, windowReadyAt(missing <= keep, now));
         }
         long refilled = missing <= 0 ? now : now + MIN_WAIT_NANOS + Seconds.toNanos(missing / perSecond());
         // One reading cannot tell a slow bucket from a window that is about to turn, so calls try from its reset on.
@@ -268,6 +270,12 @@ final class ReportedBudget implements Budget {
             refilled = Math.min(refilled, Math.max(now, tryAt));
         }
         return Math.max(refilled, ceiling.readyAt(needed, now));
+    }
+
+    /** A floor shrinks as its window runs out, and a limit may be raised long before a day's window turns. */
+    private long windowReadyAt(boolean heldByFloor, long now) {
+        long staleNanos = Math.max(sampledNanos, ledger.sentNanos()) + STALE_NANOS;
+        return Math.min(staleNanos, heldByFloor ? refill.window.turn.partWayAt(now) : refill.turnsAt());
     }
 
     /** The level after a turn may be a guess below the floor, and only a call can show that the window is full. */
@@ -316,7 +324,10 @@ final class ReportedBudget implements Budget {
 
     @Override
     public boolean neverFits(Estimate call, long now) {
-        return charge(call.atSend()) > refill.limit() && refill.windowSeconds() >= 60 && !isStale(now);
+        // A sliding window's charge includes a part of what others use.
+        return Math.min(charge(call.atSend()), filters.best().charge(call.atSend())) > refill.limit()
+                && refill.windowSeconds() >= Refill.MINUTE_SECONDS
+                && !isStale(now);
     }
 
     @Override
@@ -350,7 +361,9 @@ final class ReportedBudget implements Budget {
 
     @Override
     public double refillWithin(double seconds, long now) {
-        return sliding != null ? sliding.refillWithin(Seconds.toNanos(seconds), now) : perSecond() * seconds;
+        return sliding != null
+                ? sliding.refillWithin(Seconds.toNanos(seconds), now)
+                : Budget.super.refillWithin(seconds, now);
     }
 
     @Override

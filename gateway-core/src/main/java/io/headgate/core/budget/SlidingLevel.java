@@ -92,6 +92,13 @@ final class SlidingLevel {
         return limit - own(ledger.total(), now) - foreign.at(now);
     }
 
+    /** What is missing beyond our count is put down to others. */
+    void lowerTo(double level, long now) {
+        double excess = Math.max(0, level(now) - level);
+        foreign.amount = foreign.at(now) + excess;
+        foreign.nanos = now;
+    }
+
     /** What was in the window before this gateway came is all back by the time that the ledger is complete. */
     double refillWithin(long nanos, long now) {
         double foreignShare = Math.min(1, (double) nanos / (now < completeNanos ? completeNanos - now : lengthNanos));

@@ -79,7 +79,9 @@ final class Window {
         seenUnused |= reading.remaining() > 0.9 * reading.limit();
         long shownNanos = reading.resetNanos() - Math.max(0, reading.resetRoundingNanos()) / 2;
         double shown = Seconds.of(Math.max(shownNanos, reading.windowNanos())) * (1 - Reset.TOLERANCE);
-        if (shown > leastSeconds) {
+        // Debt lengthens the reset of an empty budget.
+        boolean mayBeDebt = reading.remaining() <= reading.rounding() && reading.windowNanos() <= 0;
+        if (shown > leastSeconds && !(mayBeDebt && shown > Refill.MINUTE_SECONDS)) {
             leastSeconds = shown;
             double least = rough && shown > 1 ? Math.max(shown, SHORTEST_ROUGH_SECONDS) : shown;
             seconds = usualSeconds().filter(usual -> usual >= least).findFirst().orElse(least);

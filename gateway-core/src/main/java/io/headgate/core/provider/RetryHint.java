@@ -12,9 +12,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** How long a provider asks callers to stay away, from its headers or else from its error's body. */
-final class RetryHint {
+public final class RetryHint {
     /** A hint of zero would have callers spin. */
-    static final long FLOOR_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+    public static final long FLOOR_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     /** Azure has asked for a day over a limit that cleared in a minute. Asking again this often costs one call. */
     static final long CEILING_NANOS = TimeUnit.MINUTES.toNanos(5);

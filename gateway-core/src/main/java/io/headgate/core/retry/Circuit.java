@@ -65,6 +65,11 @@ public final class Circuit {
         return state(now) == State.CLOSED ? 0 : now - changedNanos;
     }
 
+    /** Whether traffic is still being let back after an outage. */
+    public boolean isRecovering(long now) {
+        return recovery.isPaced(now);
+    }
+
     public boolean isFlaky(long now) {
         return state == State.CLOSED && failingShare > FLAKY_SHARE && now - sentNanos < TRIAL_NANOS;
     }

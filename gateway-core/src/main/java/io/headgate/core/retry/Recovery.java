@@ -33,13 +33,17 @@ final class Recovery {
         pacedUntilNanos = now + Seconds.toNanos(PACED_SECONDS);
     }
 
+    boolean isPaced(long now) {
+        return now < pacedUntilNanos;
+    }
+
     long readyAt(long now) {
         return Math.max(ramp.readyAt(now), Math.min(nextNanos, pacedUntilNanos));
     }
 
     void sent(long now) {
         ramp.sent(now);
-        if (now < pacedUntilNanos) {
+        if (isPaced(now)) {
             double growth = 2 - Seconds.of(pacedUntilNanos - now) / PACED_SECONDS;
             long gap = Seconds.toNanos(Math.min(usualGapSeconds / PACE, 1 / LEAST_CALLS_PER_SECOND) / growth);
             // Calls that come together at the usual pace do not wait for each other.

@@ -12,6 +12,7 @@ import io.headgate.core.call.Usage;
 import io.headgate.core.call.WaitCause;
 import io.headgate.core.provider.Failure;
 import io.headgate.core.status.ChannelStatus;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -110,6 +111,25 @@ class ChannelSlotsTest {
 
         assertThat(late.isGranted()).isTrue();
         assertThat(next.isWaiting()).isTrue();
+    }
+
+    @Test
+    void aParkedChannelDoesNotLetNewCallsPassOldOnesOnAnother() {
+        Bench two = new Bench(
+                        channel("a").build(),
+                        channel("b").priority(1).concurrency(4).build())
+                .warm();
+        List<Caller> running = new ArrayList<>(
+                List.of(two.web().submit().fail(Failure.Kind.BAD_KEY).await()));
+        running.addAll(two.web().submit(3));
+        Caller old = two.web().submit();
+        two.advance(3);
+        Caller fresh = two.web().submit();
+
+        running.get(0).complete();
+
+        assertThat(old.isGranted()).isTrue();
+        assertThat(fresh.isWaiting()).isTrue();
     }
 
     @Test

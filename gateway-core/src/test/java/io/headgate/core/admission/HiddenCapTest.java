@@ -71,6 +71,34 @@ class HiddenCapTest {
     }
 
     @Test
+    void aSlow429DoesNotMakeEachStepAsSlow() {
+        runCallsOf(3);
+        List<Caller> calls = bench.web().submit(11);
+        bench.advance(30);
+        calls.get(10).throttle(1);
+        List<Caller> backlog = bench.web().submit(30);
+
+        bench.advance(9);
+
+        assertThat(granted(backlog)).isEqualTo(30);
+    }
+
+    @Test
+    void two429sAnHourApartAreNoCap() {
+        for (int hour = 0; hour < 2; hour++) {
+            Caller other = bench.web().submit();
+            bench.web().submit().throttle(1).await().complete();
+            other.complete();
+            bench.advance(3600);
+        }
+        List<Caller> calls = bench.web().submit(20);
+
+        bench.advance(3);
+
+        assertThat(granted(calls)).isEqualTo(20);
+    }
+
+    @Test
     void aCountThatIsPassedWithoutA429IsNoLimit() {
         runCallsOf(3);
         List<Caller> calls = bench.web().submit(11);

@@ -8,6 +8,7 @@ import static io.headgate.core.admission.TestChannel.channel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headgate.core.admission.Bench.Caller;
+import io.headgate.core.budget.Seconds;
 import io.headgate.core.call.Outcome;
 import io.headgate.core.call.Placement;
 import io.headgate.core.call.RefusalReason;
@@ -265,6 +266,35 @@ class TokenGateTest {
         }
 
         assertThat(granted(bench.web().prompt(2000).submit(100))).isBetween(10L, 20L);
+    }
+
+    private void seeADailyWindow(long... remainders) {
+        long secondsLeft = 72_000;
+        for (long remaining : remainders) {
+            long reset = Seconds.toNanos((double) secondsLeft--);
+            bench.web()
+                    .submit()
+                    .await()
+                    .complete(new Reading("requests", Meter.REQUESTS, 14_400, remaining, reset, Reading.UNKNOWN, 0, 0));
+            bench.advance(1);
+        }
+    }
+
+    @Test
+    void aFewChatsDoNotKeepADaysWindowFromBatch() {
+        seeADailyWindow(14_000, 13_990, 13_980, 13_970);
+
+        assertThat(bench.jobs().submit().await().isGranted()).isTrue();
+    }
+
+    @Test
+    void anEmptyDailyWindowIsTriedAgainEveryTenMinutes() {
+        seeADailyWindow(30, 20, 10, 0);
+        assertThat(bench.web().submit().refusal().reason()).isEqualTo(RefusalReason.PREDICTED_WAIT);
+
+        bench.advance(600);
+
+        assertThat(granted(bench.web().submit(3))).isEqualTo(1);
     }
 
     @Test

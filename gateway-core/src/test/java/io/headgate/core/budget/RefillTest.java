@@ -69,6 +69,22 @@ class RefillTest {
     }
 
     @Test
+    void aClockThatIsTwoSecondsOffDoesNotMakeAMinuteADay() {
+        Refill refill = new Refill(4000, 60, since -> 0);
+
+        refill.observe(
+                new Reading("requests", Meter.REQUESTS, 4000, 3999, 2 * SECOND, Reading.UNKNOWN, 0, SECOND), 0, 0);
+
+        assertThat(refill.windowSeconds()).isEqualTo(60);
+    }
+
+    @Test
+    void theLongResetOfABudgetInDebtDoesNotLengthenItsWindow() {
+        assertThat(after(60_000, 0, 63, 50_000, 58, 40_000, 57.5, 30_000, 57).windowSeconds())
+                .isEqualTo(60);
+    }
+
+    @Test
     void oneRoughResetDoesNotMakeABucketFaster() {
         Refill refill = new Refill(60_000, 60, since -> 0);
 
