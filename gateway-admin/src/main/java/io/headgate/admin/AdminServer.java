@@ -23,6 +23,7 @@ import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +41,10 @@ public final class AdminServer implements AutoCloseable {
     private final InetSocketAddress address;
 
     private AdminServer(
-            ListenerConfig listener, @Nullable SslContext tls, GatewayControl gateway, Monitoring monitoring) {
+            ListenerConfig listener,
+            Supplier<@Nullable SslContext> currentTls,
+            GatewayControl gateway,
+            Monitoring monitoring) {
         Router router = new Router(monitoring.api(loop, blocking).routes(), new AdminAccess(gateway, listener));
         Connections connections = new Connections();
 
@@ -50,6 +54,7 @@ public final class AdminServer implements AutoCloseable {
                 .childHandler(new ChannelInitializer<SocketChannel>() {
                     @Override
                     protected void initChannel(SocketChannel channel) {
+                        SslContext tls = currentTls.get();
                         if (tls != null) {
                             channel.pipeline().addLast(tls.newHandler(channel.alloc()));
                         }
@@ -76,7 +81,10 @@ public final class AdminServer implements AutoCloseable {
 
     /** Throws {@link UncheckedIOException}, with a message for the operator, when the address cannot be bound. */
     public static AdminServer start(
-            ListenerConfig listener, @Nullable SslContext tls, GatewayControl gateway, Monitoring monitoring) {
+            ListenerConfig listener,
+            Supplier<@Nullable SslContext> tls,
+            GatewayControl gateway,
+            Monitoring monitoring) {
         return new AdminServer(listener, tls, gateway, monitoring);
     }
 

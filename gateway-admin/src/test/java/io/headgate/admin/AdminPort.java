@@ -31,7 +31,7 @@ final class AdminPort implements AfterEachCallback {
 
     final FakeGateway gateway = new FakeGateway();
     final Monitoring monitoring = new Monitoring(gateway);
-    final AdminServer server = AdminServer.start(ANY_PORT, null, gateway, monitoring);
+    final AdminServer server = AdminServer.start(ANY_PORT, () -> null, gateway, monitoring);
 
     void call(Consumer<TestCall> change) {
         TestCall call = new TestCall();

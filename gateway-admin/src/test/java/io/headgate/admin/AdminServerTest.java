@@ -174,7 +174,7 @@ class AdminServerTest {
     void aPortInUseIsNamed() {
         ListenerConfig taken =
                 new ListenerConfig("127.0.0.1", admin.server.address().getPort(), null);
-        assertThatThrownBy(() -> AdminServer.start(taken, null, admin.gateway, admin.monitoring))
+        assertThatThrownBy(() -> AdminServer.start(taken, () -> null, admin.gateway, admin.monitoring))
                 .hasMessageContainingAll("admin.listen", "127.0.0.1:" + taken.port(), "in use");
     }
 }

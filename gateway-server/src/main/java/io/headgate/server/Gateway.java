@@ -7,7 +7,6 @@ import io.headgate.admin.GatewayControl;
 import io.headgate.admin.RuntimeStatus;
 import io.headgate.core.admission.Scheduler;
 import io.headgate.core.config.GatewayConfig;
-import io.headgate.core.config.ListenerConfig;
 import io.headgate.core.status.FleetStatus;
 import io.headgate.core.status.ReloadResult;
 import io.headgate.core.status.SchedulerStatus;
@@ -23,7 +22,6 @@ import io.headgate.server.proxy.ProxyServices;
 import io.headgate.server.proxy.Settings;
 import io.headgate.server.request.MemoryBudget;
 import io.headgate.server.upstream.ConnectionPools;
-import io.headgate.server.wire.Tls;
 import io.headgate.server.wire.Transport;
 import io.netty.channel.EventLoopGroup;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -97,8 +95,7 @@ public final class Gateway implements GatewayControl, AutoCloseable {
                         new IdempotentCalls(System::nanoTime),
                         inspectors,
                         observers));
-        ListenerConfig adminListener = config.admin().listener();
-        admin = AdminServer.start(adminListener, Tls.server(adminListener), this, observers.monitoring());
+        admin = AdminServer.start(config.admin().listener(), () -> settings.adminTls(), this, observers.monitoring());
         proxy.accept();
         if (reloader != null) {
             reloader.start();

@@ -42,6 +42,15 @@ class BadInputIT extends ScriptedScenario {
     }
 
     @Test
+    void aBodyThatMemoryCouldNeverHoldIsNotWorthARetry() throws Exception {
+        serve(channel(a, "openai", ""), "max_body_size: 512MB\n");
+        String head = RawHttp.post(CHAT, "").replace("Length: 0", "Length: " + (200 << 20));
+        try (RawHttp client = connect().write(head)) {
+            assertRefused(client.readResponse(), 413, "body_too_large");
+        }
+    }
+
+    @Test
     void aRunOfEmptyGzipMembersKeepsNoMemory() throws Exception {
         String body = Gzip.of(" ".repeat(1 << 20)) + Gzip.of("").repeat(50_000);
         String head =

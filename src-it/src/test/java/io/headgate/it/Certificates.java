@@ -24,21 +24,25 @@ import org.junit.jupiter.api.Assertions;
 public final class Certificates {
     static final String PASSWORD = "throwaway";
 
-    private static final Path FOLDER = Tools.root().resolve("src-it/target/certificates");
     private static Certificates made;
 
-    final Path caFile = FOLDER.resolve("ca.pem");
-    public final Path certFile = FOLDER.resolve("cert.pem");
-    public final Path keyFile = FOLDER.resolve("key.pem");
+    final Path caFile;
+    public final Path certFile;
+    public final Path keyFile;
     /** The same certificate and key, as PKCS#12. */
-    final Path keyStore = FOLDER.resolve("localhost.p12");
+    final Path keyStore;
 
     final X509TrustManager trustManager;
     /** Trusts this authority alone. */
     final SSLContext client = SSLContext.getInstance("TLS");
 
-    private Certificates() throws Exception {
-        Files.createDirectories(FOLDER);
+    /** An authority apart from the one that {@link #get} shares. */
+    Certificates(Path folder) throws Exception {
+        caFile = folder.resolve("ca.pem");
+        certFile = folder.resolve("cert.pem");
+        keyFile = folder.resolve("key.pem");
+        keyStore = folder.resolve("localhost.p12");
+        Files.createDirectories(folder);
         Files.deleteIfExists(keyStore);
         generate("-alias", "ca", "-dname", "CN=Test CA", "-ext", "bc:c");
         generate("-alias", "server", "-dname", "CN=localhost", "-ext", "san=dns:localhost", "-signer", "ca");
@@ -66,7 +70,8 @@ public final class Certificates {
 
     public static synchronized Certificates get() {
         if (made == null) {
-            made = Assertions.assertDoesNotThrow(Certificates::new);
+            made = Assertions.assertDoesNotThrow(
+                    () -> new Certificates(Tools.root().resolve("src-it/target/certificates")));
         }
         return made;
     }

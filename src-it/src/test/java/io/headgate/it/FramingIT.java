@@ -112,14 +112,35 @@ class FramingIT extends ScriptedScenario {
     }
 
     @Test
+    void aFormWithTwoContentTypesIsRefused() throws Exception {
+        serveA("", "");
+        Message reply = call(
+                "/v1/images/edits",
+                HELLO,
+                "Content-Type: application/json",
+                "Content-Type: multipart/form-data; boundary=b");
+
+        assertThat(reply.body()).contains("two Content-Type headers");
+    }
+
+    @Test
     void hopByHopAndCallerOnlyHeadersStopAtTheGateway() throws Exception {
         serveA("headers: {x-team: blue}", "");
-        a.plays(call ->
-                call.json(200, COMPLETION, "Set-Cookie: s=1", "X-Request-Id: req_9", "X-Headgate-Channel: fake"));
+        a.plays(call -> call.json(
+                200,
+                COMPLETION,
+                "Set-Cookie: s=1",
+                "X-Request-Id: req_9",
+                "X-Headgate-Channel: fake",
+                "Access-Control-Max-Age: 9"));
         Message reply = call(
                 CHAT + "?beta=true&x=%20",
                 HELLO,
+                "Connection: keep-alive",
                 "Connection: keep-alive, X-Hop",
+                "X-Forwarded-Access-Token: user",
+                "CF-Access-Jwt-Assertion: user",
+                "CF-Connecting-IP: 192.0.2.1",
                 "X-Hop: 1",
                 "Authorization: Bearer caller",
                 "X-Api-Key: caller",

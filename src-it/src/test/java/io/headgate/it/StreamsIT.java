@@ -184,7 +184,19 @@ class StreamsIT extends ScriptedScenario {
     }
 
     @Test
-    void norTheIdleTimeout() throws Exception {
+    void aPaddedReplyThatIsNoStreamOutlastsTheFirstTokenTimeout() throws Exception {
+        serveA("timeouts: {first_token: 200ms}", "");
+        a.plays(call -> {
+            call.wire.write("HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: "
+                    + (1 + ScriptedProvider.COMPLETION.length()) + "\r\n\r\n\n");
+            Thread.sleep(600);
+            call.wire.write(ScriptedProvider.COMPLETION);
+        });
+        assertThat(call(CHAT, HELLO).body()).isEqualTo("\n" + ScriptedProvider.COMPLETION);
+    }
+
+    @Test
+    void keepAlivesAndEmptyDeltasDoNotPostponeTheIdleTimeout() throws Exception {
         serveA("timeouts: {idle: 500ms}", "");
         a.plays(call -> dawdle(call.startStream().send(delta("a"))));
         assertThat(call(CHAT, HELLO_STREAMED).body()).contains("stalled");

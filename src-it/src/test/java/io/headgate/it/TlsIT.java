@@ -118,6 +118,30 @@ class TlsIT {
     }
 
     @Test
+    void aReloadRenewsTheCertificateOfBothListeners(@TempDir Path folder) throws Exception {
+        Certificates renewed = new Certificates(folder.resolve("renewed"));
+        String yaml = "%1$s\nadmin: {listen: '$ADMIN_LISTEN', %1$s}\nchannels:\n"
+                + channel("a", "localhost:" + blockedPort, "");
+        HttpClient trustsRenewed =
+                HttpClient.newBuilder().sslContext(renewed.client).build();
+        try (GatewayProcess own = GatewayProcess.start(folder, yaml.formatted(certificates.listenerSetting()))) {
+            // This connection outlasts the change, whichever reload takes it.
+            send(to(own.adminPort(), "/healthz"));
+            own.writeConfig(yaml.formatted(renewed.listenerSetting()));
+
+            assertThat(send(to(own.adminPort(), "/admin/reload").POST(HttpRequest.BodyPublishers.noBody()))
+                            .statusCode())
+                    .isEqualTo(200);
+            for (int port : List.of(own.port(), own.adminPort())) {
+                assertThat(trustsRenewed
+                                .send(to(port, "/healthz").build(), HttpResponse.BodyHandlers.discarding())
+                                .statusCode())
+                        .isEqualTo(200);
+            }
+        }
+    }
+
+    @Test
     void statusReachesTheAdminPortOnlyWithItsAuthority(@TempDir Path elsewhere) throws Exception {
         String address = "https://localhost:" + gateway.adminPort();
         String caFile = certificates.caFile.toString();

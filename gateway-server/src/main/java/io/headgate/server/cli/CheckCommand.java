@@ -12,7 +12,6 @@ import io.headgate.server.config.ConfigSource;
 import io.headgate.server.proxy.Settings;
 import io.headgate.server.upstream.ConnectionPools;
 import io.headgate.server.upstream.ModelListing;
-import io.headgate.server.wire.Tls;
 import io.headgate.server.wire.Transport;
 import io.netty.channel.EventLoopGroup;
 import java.net.URI;
@@ -42,7 +41,6 @@ final class CheckCommand implements Callable<Integer> {
     public Integer call() throws ConfigException {
         GatewayConfig config = ConfigSource.of(file, System.getenv()).load();
         Settings settings = new Settings(config, System.getenv());
-        Tls.server(config.admin().listener());
         Policy policy = config.policy();
         System.out.println("The config is valid.");
         policy.channels().forEach(channel -> System.out.println("  channel " + describe(channel)));

@@ -90,6 +90,8 @@ final class ClientReader {
         String hash = typed.value().toLowerCase(Locale.ROOT);
         if (!SHA_256.matcher(hash).matches()) {
             setting.problem("expected the 64 hex digits that `headgate key` prints; a key itself goes under `key`");
+        } else if (hash.equals(KeyHash.hex(""))) {
+            setting.problem("is the hash of an empty key; the variable that was hashed may have been unset");
         }
         return hash;
     }

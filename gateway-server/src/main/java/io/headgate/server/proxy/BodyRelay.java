@@ -50,7 +50,7 @@ final class BodyRelay implements Relay {
         tally = new UsageTally(api);
         json = head.isJson() || api.metering() == Api.Metering.GENERATION || api.metering() == Api.Metering.INPUT;
         // Not renewed while the body is held, since some providers pad a queued call with blank lines.
-        attempt.expireIn(attempt.timeouts.firstToken());
+        attempt.expireIn(attempt.plan.spec().streamed() ? attempt.timeouts.firstToken() : attempt.timeouts.firstByte());
     }
 
     @Override

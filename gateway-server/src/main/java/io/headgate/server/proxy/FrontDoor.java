@@ -130,7 +130,9 @@ final class FrontDoor {
 
     private BodyBuffer roomForBody(Intake intake, long declaredBytes, ClientConnection connection)
             throws RefusedException {
-        int maxBodyBytes = intake.settings().config().proxy().maxBodyBytes();
+        int maxBodyBytes = (int) Math.min(
+                intake.settings().config().proxy().maxBodyBytes(),
+                services.bodyMemory().largestBodyBytes());
         boolean highestClass = intake.settings().rankOf(intake.priorityClass()) == 0;
         if (declaredBytes > maxBodyBytes) {
             throw new RefusedException(Refusal.tooLarge(maxBodyBytes));

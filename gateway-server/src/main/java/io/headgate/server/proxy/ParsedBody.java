@@ -6,7 +6,9 @@ import io.headgate.server.memory.Sha256;
 import io.headgate.server.request.BodyBuffer;
 import io.headgate.server.request.Inspection;
 import io.headgate.server.request.RefusedException;
+import io.headgate.server.request.Route;
 import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaders;
 import java.security.MessageDigest;
 import java.util.HexFormat;
 
@@ -21,7 +23,12 @@ record ParsedBody(BodyBuffer buffer, Inspection inspection, String digest) {
     static ParsedBody of(Intake intake, BodyBuffer received) throws RefusedException {
         BodyBuffer buffer = intake.compression().decode(received);
         try {
-            String contentType = intake.request().headers().get(HttpHeaderNames.CONTENT_TYPE);
+            HttpHeaders headers = intake.request().headers();
+            if (intake.route().body() == Route.Body.FORM_OR_JSON
+                    && headers.getAll(HttpHeaderNames.CONTENT_TYPE).size() > 1) {
+                throw RefusedException.badRequest("The request has two Content-Type headers.");
+            }
+            String contentType = headers.get(HttpHeaderNames.CONTENT_TYPE);
             Inspection inspection = Inspection.of(intake.route(), contentType, buffer.bytes());
             if (intake.idempotencyKey() == null) {
                 return new ParsedBody(buffer, inspection, "");

@@ -18,6 +18,7 @@ public final class Settings {
     private final GatewayConfig config;
     private final Destinations destinations;
     private final @Nullable SslContext tls;
+    private final @Nullable SslContext adminTls;
     private final Map<KeyHash, ClientConfig> clientsByKeyHash = new HashMap<>();
     private final Map<String, Integer> classRanks = new LinkedHashMap<>();
 
@@ -26,6 +27,7 @@ public final class Settings {
         this.config = config;
         destinations = new Destinations(config.policy().channels(), env);
         tls = Tls.server(config.proxy().listener());
+        adminTls = Tls.server(config.admin().listener());
         for (ClientConfig client : config.policy().clients()) {
             client.keyHashes().forEach(hash -> clientsByKeyHash.put(KeyHash.parse(hash), client));
         }
@@ -49,6 +51,10 @@ public final class Settings {
     @Nullable
     SslContext tls() {
         return tls;
+    }
+
+    public @Nullable SslContext adminTls() {
+        return adminTls;
     }
 
     boolean acceptsAnyKey() {

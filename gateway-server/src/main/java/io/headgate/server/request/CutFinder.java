@@ -27,6 +27,8 @@ final class CutFinder {
     private static final byte[] PROMPT = Bytes.ascii("\"prompt\"");
     private static final byte[] CONTENT = Bytes.ascii("\"content\"");
     private static final byte[] TEXT = Bytes.ascii("\"text\"");
+    private static final byte[] VECTOR_STORE_IDS = Bytes.ascii("\"vector_store_ids\"");
+    private static final byte[] FILE_IDS = Bytes.ascii("\"file_ids\"");
     /** Enough for any of these keys, with the white space that encoders put around a colon. */
     private static final int KEY_BYTES = 24;
     /** Strings up to this long are taken for a turn's keys and role. */
@@ -39,6 +41,7 @@ final class CutFinder {
     private final ByteBuf body;
     private final Punctuation punctuation;
     private final boolean plainInputs;
+    private final boolean toolsMayRefer;
     private final List<Cut> cuts = new ArrayList<>();
     private final byte[] sample = new byte[TextSample.BYTES];
     private int depth;
@@ -47,16 +50,17 @@ final class CutFinder {
     /** Of the first turn that was cut, and taken to hold for the rest. */
     private int envelopeBytes;
 
-    private CutFinder(ByteBuf body, boolean plainInputs) {
+    private CutFinder(Api api, ByteBuf body) {
         this.body = body;
-        this.plainInputs = plainInputs;
+        // Other APIs' inputs can refer to stored state, and must all be read.
+        plainInputs = api == Api.EMBEDDINGS || api == Api.COMPLETIONS;
+        toolsMayRefer = api == Api.RESPONSES;
         punctuation = new Punctuation(body);
     }
 
     /** What never ends is not cut, and is left for Jackson to explain. */
     static List<Cut> find(Api api, ByteBuf body) {
-        // Other APIs' inputs can refer to stored state, and must all be read.
-        CutFinder finder = new CutFinder(body, api == Api.EMBEDDINGS || api == Api.COMPLETIONS);
+        CutFinder finder = new CutFinder(api, body);
         finder.scan();
         return finder.cuts;
     }
@@ -91,11 +95,19 @@ final class CutFinder {
         int end = bracket;
         for (int open = 1; open > 0 && end >= 0; open += punctuation.found() == '[' ? 1 : -1) {
             end = punctuation.next(SQUARE_BRACKETS);
+            if (toolsMayRefer && end >= 0 && punctuation.found() == '[' && isListOfIds(end)) {
+                punctuation.rewindTo(bracket);
+                return false;
+            }
         }
         if (inputs == null || end - bracket > SHORTEST_CUT_LIST_BYTES) {
             cut(bracket + 1, end, inputs, 0);
         }
         return true;
+    }
+
+    private boolean isListOfIds(int bracket) {
+        return isValueOf(bracket, VECTOR_STORE_IDS) || isValueOf(bracket, FILE_IDS);
     }
 
     /** What the array at {@code bracket} holds, if it is a list of inputs and they are not objects. */

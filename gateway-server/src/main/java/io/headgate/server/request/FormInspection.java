@@ -91,7 +91,8 @@ final class FormInspection implements Inspection {
         }
         String name = HeaderParameters.only("name", dispositions.get(0));
         Span value = new Span(headEnd + BLANK_LINE.length, part.end());
-        if (name.equalsIgnoreCase("model")) {
+        Inspection.checkLetterCase(name);
+        if (name.equals("model")) {
             if (modelSpan != null) {
                 throw RefusedException.badRequest("The request body has 'model' twice.");
             }

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 public interface Inspection {
     int MAX_MODEL_CHARS = 256;
 
+    List<String> CHECKED_FIELDS =
+            List.of("model", "stream", "max_tokens", "max_completion_tokens", "max_output_tokens", "n", "best_of");
+
     /** Empty when the body names none. */
     String model();
 
@@ -55,6 +58,15 @@ public interface Inspection {
                         : JsonInspection.of(route.api(), body);
             case OPAQUE -> new OpaqueInspection(body.readableBytes());
         };
+    }
+
+    /** Servers written in Go match keys in any case, and would act on a field that was never checked. */
+    static void checkLetterCase(String name) throws RefusedException {
+        for (String field : CHECKED_FIELDS) {
+            if (name.equalsIgnoreCase(field) && !name.equals(field)) {
+                throw RefusedException.badRequest("Write " + Refusal.quote(name) + " as '" + field + "'.");
+            }
+        }
     }
 
     /** Returns {@code name} if it can be a model's. */

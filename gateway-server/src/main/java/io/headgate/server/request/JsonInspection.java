@@ -116,10 +116,7 @@ final class JsonInspection implements Inspection {
             case "previous_response_id" -> prompt.readReference(StateRef.Kind.RESPONSE, json);
             case "conversation" -> prompt.readReference(StateRef.Kind.CONVERSATION, json);
             default -> {
-                // Servers written in Go match keys in any case, and would run a model that was never checked.
-                if (name.equalsIgnoreCase("model")) {
-                    throw RefusedException.badRequest("Write " + Refusal.quote(name) + " as 'model'.");
-                }
+                Inspection.checkLetterCase(name);
                 json.skipValue();
                 return;
             }
@@ -209,13 +206,18 @@ final class JsonInspection implements Inspection {
     public CallSize size(long outputCap) {
         long cap = CallSize.NO_CAP;
         for (Cap each : caps) {
-            boolean replaced = isCapped(outputCap) && !each.isNull() && each.tokens() < 0;
+            boolean replaced = isCapped(outputCap) && !each.isNull() && exceeds(each, outputCap);
             cap = Math.max(cap, replaced ? outputCap : each.tokens());
         }
         if (isCapped(outputCap) && (cap < 0 || cap > outputCap)) {
             cap = outputCap;
         }
         return new CallSize(prompt.tokens(), prompt.toolTokens(), cap < 0 ? cap : cap * choices, bodyBytes);
+    }
+
+    /** Some servers read 0 as no cap, but a legacy completion of 0 tokens only scores its prompt. */
+    private boolean exceeds(Cap cap, long outputCap) {
+        return cap.tokens() < (api == Api.COMPLETIONS ? 0 : 1) || cap.tokens() > outputCap;
     }
 
     private boolean isCapped(long outputCap) {
@@ -255,7 +257,7 @@ final class JsonInspection implements Inspection {
         String limit = Long.toString(rewrite.outputCap());
         boolean anySet = caps.stream().anyMatch(cap -> !cap.isNull());
         for (Cap cap : caps) {
-            if (cap.isNull() ? !anySet : cap.tokens() <= 0 || cap.tokens() > rewrite.outputCap()) {
+            if (cap.isNull() ? !anySet : exceeds(cap, rewrite.outputCap())) {
                 splice.replace(cap.span(), limit);
             }
         }

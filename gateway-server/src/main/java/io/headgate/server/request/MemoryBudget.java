@@ -28,6 +28,10 @@ public final class MemoryBudget {
         return usedBytes.get();
     }
 
+    public long largestBodyBytes() {
+        return ceiling(limitBytes, false);
+    }
+
     /** Whether a whole body of this size would fit now. */
     public boolean hasRoomFor(long bodyBytes, boolean highestClass) {
         return usedBytes.get() + bodyBytes <= ceiling(bodyBytes, highestClass);

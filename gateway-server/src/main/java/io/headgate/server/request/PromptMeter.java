@@ -1,6 +1,7 @@
 package io.headgate.server.request;
 
 import static io.headgate.server.wire.TextSize.BYTES_PER_TOKEN;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonToken;
 import io.headgate.core.provider.Api;
@@ -44,8 +45,31 @@ final class PromptMeter {
         textBytes += unclaimedPayloadBytes;
     }
 
-    void readTools(JsonCursor json) throws IOException {
-        toolBytes += json.takeSpan().length();
+    void readTools(JsonCursor json) throws IOException, RefusedException {
+        if (api != Api.RESPONSES || json.token() != JsonToken.START_ARRAY || json.isAtLeftOut()) {
+            toolBytes += json.takeSpan().length();
+            return;
+        }
+        int start = json.offset();
+        readToolValue("", json);
+        toolBytes += json.offset() - start;
+    }
+
+    /** A provider's own tools can name its vector stores and files. */
+    private void readToolValue(String key, JsonCursor json) throws IOException, RefusedException {
+        JsonToken token = json.token();
+        if (token == JsonToken.VALUE_STRING && (key.equals("vector_store_ids") || key.equals("file_ids"))) {
+            refer(StateRef.Kind.ITEM, json.text());
+        }
+        if (key.equals("parameters") || (token != JsonToken.START_ARRAY && token != JsonToken.START_OBJECT)) {
+            json.skipValue();
+            return;
+        }
+        json.advance();
+        while (json.token() != JsonToken.END_ARRAY && json.token() != JsonToken.END_OBJECT) {
+            readToolValue(requireNonNullElse(json.enterField(), key), json);
+        }
+        json.advance();
     }
 
     /** Reads an id, given as a string or as an object's {@code id}. */
@@ -180,7 +204,8 @@ final class PromptMeter {
         if (references.size() == MAX_REFERENCES) {
             throw RefusedException.badRequest("The request refers to more than " + MAX_REFERENCES + " stored items.");
         }
-        if (!id.isEmpty()) {
+        // The documents to rank are the caller's own data, whatever their keys are called.
+        if (!id.isEmpty() && api != Api.RERANK) {
             references.add(new StateRef(kind, id));
         }
     }

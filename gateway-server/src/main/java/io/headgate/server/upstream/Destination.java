@@ -33,25 +33,27 @@ public final class Destination {
      * The caller's credentials, and what belongs to them: its organisation would not match the channel's key. Origin
      * goes because providers refuse browsers, and the encodings because the gateway has to read both bodies.
      */
-    private static final HeaderFilter CALLER_ONLY = HeaderFilter.HOP_BY_HOP.alsoDropping(List.of(
-            "host",
-            "authorization",
-            "x-api-key",
-            "api-key",
-            "x-goog-api-key",
-            "cookie",
-            "openai-organization",
-            "openai-project",
-            "origin",
-            "referer",
-            "forwarded",
-            "x-forwarded-for",
-            "x-forwarded-host",
-            "x-forwarded-proto",
-            "x-real-ip",
-            "expect",
-            "accept-encoding",
-            "content-encoding"));
+    private static final HeaderFilter CALLER_ONLY = HeaderFilter.HOP_BY_HOP
+            .alsoDropping(List.of(
+                    "host",
+                    "authorization",
+                    "x-api-key",
+                    "api-key",
+                    "x-goog-api-key",
+                    "cookie",
+                    "openai-organization",
+                    "openai-project",
+                    "origin",
+                    "referer",
+                    "forwarded",
+                    "cf-connecting-ip",
+                    "true-client-ip",
+                    "x-real-ip",
+                    "expect",
+                    "accept-encoding",
+                    "content-encoding"))
+            // A sign-on proxy in front adds the user's identity and tokens.
+            .alsoDroppingPrefixes("x-forwarded-", "x-auth-request-", "x-amzn-oidc-", "cf-access-", "x-goog-iap-");
 
     private final ChannelConfig channel;
     private final Origin origin;

@@ -90,6 +90,7 @@ class ConfigProblemsTest extends ConfigFixture {
             clients: {web: {key: k}}                             | expected a list
             clients: [web]                                       | `key: value` pairs
             clients: [{name: web}]                               | give key, key_file or key_sha256
+            clients: [{name: a, key_sha256: e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855}] | hash of an empty key
             clients: [{name: web, key: ""}]                      | is empty
             clients: [{name: "..", key: k}]                      | rename it
             clients: [{name: a, key: k}, {name: a, key: j}]      | already used on line 5

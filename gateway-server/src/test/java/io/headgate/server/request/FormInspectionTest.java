@@ -70,6 +70,12 @@ class FormInspectionTest {
     }
 
     @Test
+    void aModelInAnotherLetterCaseIsRefused() {
+        assertThatThrownBy(() -> FormInspection.of(TYPE, form(part("Model", "a"))))
+                .hasMessageContaining("as 'model'");
+    }
+
+    @Test
     void twoModelsAreRefused() {
         assertThatThrownBy(() -> FormInspection.of(TYPE, form(part("model", "a"), part("model", "b"))))
                 .hasMessageContaining("twice");

@@ -185,6 +185,34 @@ class JsonInspectionTest {
                 .containsExactly("resp_1", "conv_1", "msg_1", "gAAA", "file_1");
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {1, 5000})
+    void aProvidersOwnToolsReferToItsStoresAndFiles(int descriptionBytes) throws Exception {
+        Inspection inspection = inspect(Api.RESPONSES, """
+                {"tools":[{"type":"function","description":"%s","parameters":{"default":{"file_ids":["no"]}}},
+                 {"type":"file_search","vector_store_ids": ["vs_1","vs_2"]},
+                 {"type":"code_interpreter","container":{"file_ids":["file_1"]}}],"model":"m"}""".formatted("d".repeat(descriptionBytes)));
+
+        assertThat(inspection.references()).extracting(StateRef::id).containsExactly("vs_1", "vs_2", "file_1");
+        assertThat(inspection.model()).isEqualTo("m");
+        assertThat(inspection.size(Limits.UNSET).toolTokens())
+                .isBetween(descriptionBytes / 4L + 45, descriptionBytes / 4L + 60);
+    }
+
+    @Test
+    void aDocumentToRankRefersToNothing() throws Exception {
+        assertThat(inspect(Api.RERANK, "{\"documents\":[{\"file_id\":\"7\"}]}").references())
+                .isEmpty();
+    }
+
+    @Test
+    void aCapOfZeroIsSizedAsItIsSent() throws Exception {
+        String body = "{\"max_tokens\":0}";
+
+        assertThat(inspect(Api.CHAT, body).size(100).outputCap()).isEqualTo(100);
+        assertThat(inspect(Api.COMPLETIONS, body).size(100).outputCap()).isZero();
+    }
+
     @Test
     void laterTurnsOfAConversationHaveItsKey() throws Exception {
         String opening = "{\"messages\":[{\"role\":\"system\",\"content\":\"" + "s".repeat(5000)
@@ -205,6 +233,7 @@ class JsonInspectionTest {
             {"model":"a","model":"b"}        | 'model' twice
             {"model":"a","mod\\u0065l":"b"}  | 'model' twice
             {"model":"a","Model":"b"}        | as 'model'
+            {"model":"a","Max_Tokens":9}     | as 'max_tokens'
             {"model":7}                      | must be a string
             {"model":"a"                     | ends too soon
             {"model":"a"} {}                 | more after
