@@ -31,6 +31,9 @@ final class HiddenCap {
     /** After this long, a 429 says nothing about the next. */
     private static final long MEMORY_NANOS = Seconds.toNanos(60);
 
+    /** Other replicas' calls are heard of this late, so 429s that are closer together show the same count. */
+    private static final long PEERS_LAG_NANOS = Seconds.toNanos(0.25);
+
     /** The share of the way to the present count that the proven one falls with each 429 below it. */
     private static final double PROVEN_DECAY = 0.25;
 
@@ -130,9 +133,10 @@ final class HiddenCap {
         if (ticket.grantedNanos >= throttledNanos) {
             boolean first = throttledNanos < 0 || now - throttledNanos > MEMORY_NANOS;
             callsPerSecondBefore = first ? 0 : (ticket.number - throttledNumber) / Seconds.of(now - throttledNanos);
+            boolean secondOpinion = !first && (peersError == 0 || now - throttledNanos > PEERS_LAG_NANOS);
             throttledNanos = now;
             throttledNumber = ticket.number;
-            explained = judge(throttle, running, most, first, now);
+            explained = judge(throttle, running, most, first, secondOpinion, now);
         } else if (confirmations == 0 && ceiling > 0) {
             // Once the last refusal of a burst is in, what is left is what the provider took.
             ceiling = Math.min(ceiling, most);
@@ -146,7 +150,7 @@ final class HiddenCap {
         return Math.min(MAX_ONE_WAY_NANOS, (now - refused.grantedNanos) / 2);
     }
 
-    private boolean judge(Refused throttle, int running, int most, boolean first, long now) {
+    private boolean judge(Refused throttle, int running, int most, boolean first, boolean secondOpinion, long now) {
         long pauseNanos = throttle.doubtful() ? 0 : throttle.failure().retryAfterNanos();
         double error = peersError + (enforced ? 0 : Math.floor(COUNT_ERROR * most));
         boolean untried = enforced && allowed <= suspect && peersError == 0;
@@ -158,7 +162,7 @@ final class HiddenCap {
         boolean withinCeiling = enforced
                 ? proven.calls() - error <= OUTGROWN * ceiling + 1
                 : Math.max(proven.calls(), running) - error <= ceiling;
-        if (ceiling > 0 && withinCeiling && (enforced || !first)) {
+        if (ceiling > 0 && withinCeiling && (enforced || secondOpinion)) {
             // Some calls end while a reply is on its way, and a cap that is one too high costs another pause.
             double ending = throttle.endsPerSecond() * Seconds.of(oneWayNanos(throttle.ticket(), now));
             confirm(running - (int) Math.sqrt(2 * ending), most);

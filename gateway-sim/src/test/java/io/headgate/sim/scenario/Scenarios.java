@@ -242,8 +242,7 @@ final class Scenarios {
                 .traffic(
                         web(CONVERSATION).costPerMinute(10 * 60_000, slotMillis),
                         jobs(CONVERSATION).costPerMinute(40 * 60_000, slotMillis))
-                .mustHold(LEARNED_FROM_429S)
-                .fallsShortTo(onTime(0.93));
+                .mustHold(LEARNED_FROM_429S);
         channels("hidden concurrency cap", "openai", tpm -> ProviderSpec.of().concurrencyCap((int) (tpm / 30_000)))
                 .traffic(
                         web(CONVERSATION).costPerMinute(quota / 2, slotMillis),
