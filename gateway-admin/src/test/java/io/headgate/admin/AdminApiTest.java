@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.admin.traffic.RecentCalls;
+import io.headgate.core.call.CallSize;
 import io.headgate.core.call.RefusalReason;
 import io.headgate.core.call.Usage;
 import io.headgate.core.config.ChannelConfig;
@@ -160,6 +161,22 @@ class AdminApiTest {
 
         callsWithCap(512, 1500);
         assertThat(admin.json("/admin/advice").get("advice")).isEmpty();
+    }
+
+    @Test
+    void adviceOnMaxTokensLeavesRoomForTheClientsOtherModels() {
+        admin.gateway.chargesOutputCap = true;
+        callsWithCap(16_000, 50);
+        admin.call(call -> {
+            call.model = "long-answers";
+            call.outputCap = CallSize.NO_CAP;
+            call.usage = Usage.reported(100, 3000);
+        });
+
+        assertThat(admin.json("/admin/advice")
+                        .at("/advice/0/suggested_max_tokens")
+                        .asInt())
+                .isEqualTo(4096);
     }
 
     private void callsWithCap(long cap, int calls) {

@@ -36,7 +36,6 @@ public final class AdminAccess {
                                     "The admin token is missing or wrong. Send it as \"Authorization: Bearer <token>\".")
                             .with(HttpHeaderNames.WWW_AUTHENTICATE, "Bearer"));
         }
-        // A reload may drop the token along with a move to loopback, which does not happen until a restart.
         if (onLoopback
                 && BrowserGuard.allows(
                         headers.get(HttpHeaderNames.HOST), headers.get(HttpHeaderNames.ORIGIN), List.of())) {

@@ -5,11 +5,13 @@ import io.headgate.core.status.ChannelStatus;
 import io.headgate.core.status.SchedulerStatus;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 
 /** Turns the scheduler's state and the clients' output caps into advice. */
 final class Advisor {
@@ -29,16 +31,22 @@ final class Advisor {
                 chargingCaps.add(channel.name());
             }
         }
+        // The cap would hold for all of a client's calls, so it must do for its longest answers on any model.
+        Map<String, Long> enough = new HashMap<>();
+        caps.forEach((key, row) -> enough.merge(key.client(), row.enoughCap(), Math::max));
+        ToLongFunction<UsageKey> enoughFor = key -> enough.getOrDefault(key.client(), 0L);
         caps.entrySet().stream()
-                .filter(row -> chargingCaps.contains(row.getKey().channel()) && isWasteful(row.getValue()))
+                .filter(row -> chargingCaps.contains(row.getKey().channel())
+                        && isWasteful(row.getValue(), enoughFor.applyAsLong(row.getKey())))
                 .sorted(Comparator.comparingDouble(row -> -wastedTokens(row.getValue())))
                 .limit(MAX_CLIENTS_NAMED)
-                .forEach(row -> advice.add(maxTokens(row.getKey(), row.getValue())));
+                .forEach(row ->
+                        advice.add(maxTokens(row.getKey(), row.getValue(), enoughFor.applyAsLong(row.getKey()))));
         return advice;
     }
 
-    private static boolean isWasteful(OutputCaps.Summary caps) {
-        return caps.calls() >= MIN_CALLS && caps.meanCap() >= 3 * caps.enoughCap();
+    private static boolean isWasteful(OutputCaps.Summary caps, long enoughCap) {
+        return caps.calls() >= MIN_CALLS && caps.meanCap() >= 3 * enoughCap;
     }
 
     private static double wastedTokens(OutputCaps.Summary caps) {
@@ -64,7 +72,7 @@ final class Advisor {
         return String.format(Locale.ROOT, remedy, budget.limit());
     }
 
-    private static Advice maxTokens(UsageKey key, OutputCaps.Summary caps) {
+    private static Advice maxTokens(UsageKey key, OutputCaps.Summary caps, long enoughCap) {
         String message = String.format(
                 Locale.ROOT,
                 "Client %s reserves %,d output tokens a call for %s and uses %,d, and %s charges the reservation."
@@ -74,8 +82,7 @@ final class Advisor {
                 key.model(),
                 caps.meanOutput(),
                 key.channel(),
-                caps.enoughCap());
-        return new Advice(
-                Advice.Kind.MAX_TOKENS, key.channel(), null, key.client(), key.model(), caps.enoughCap(), message);
+                enoughCap);
+        return new Advice(Advice.Kind.MAX_TOKENS, key.channel(), null, key.client(), key.model(), enoughCap, message);
     }
 }

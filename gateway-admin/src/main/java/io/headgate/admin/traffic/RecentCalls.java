@@ -26,7 +26,7 @@ public final class RecentCalls {
     private final Deque<Entry> troubled = new ArrayDeque<>(CAPACITY);
 
     synchronized void add(CallRecord call, byte[] line) {
-        Entry entry = new Entry(call.requestId(), call.client(), line);
+        Entry entry = new Entry(call.requestId(), Labels.orNone(call.client()), line);
         push(latest, entry);
         if (call.ending() != CallRecord.Ending.SERVED || call.waitNanos() >= LONG_WAIT_NANOS) {
             push(troubled, entry);

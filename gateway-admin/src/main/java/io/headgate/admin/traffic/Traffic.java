@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.headgate.core.call.AttemptRecord;
 import io.headgate.core.call.CallRecord;
-import io.headgate.core.call.CallSize;
 import io.headgate.core.config.GatewayConfig;
 import io.headgate.core.status.SchedulerStatus;
 import java.util.List;
@@ -42,10 +41,10 @@ public final class Traffic {
         if (last != null) {
             byModelAndChannel.row(key).add(call, cost);
         }
-        if (served
-                && call.size().outputCap() != CallSize.NO_CAP
-                && !call.usage().estimated()) {
-            row.caps().add(call.size().outputCap(), call.usage().outputTokens());
+        if (served && !call.usage().estimated()) {
+            // A call with no cap reserves nothing in vain, but a cap on its client would have to do for it too.
+            long output = call.usage().outputTokens();
+            row.caps().add(Math.max(call.size().outputCap(), output), output);
         }
         recent.add(call, line);
     }

@@ -43,9 +43,9 @@ class Card {
   update(channel, timeline) {
     this.#state.textContent = channel.state;
     this.#state.className = `pill ${STATE_TONES[channel.state]}`;
-    const drained = channel.state === 'draining' || channel.state === 'drained';
-    this.#button.value = drained ? 'resume' : 'drain';
-    this.#button.textContent = drained ? 'Resume' : 'Drain';
+    const stopped = ['draining', 'drained', 'parked'].includes(channel.state);
+    this.#button.value = stopped ? 'resume' : 'drain';
+    this.#button.textContent = stopped ? 'Resume' : 'Drain';
     show(this.#facts,
       element('p', 'muted', facts(channel)),
       element('div', 'levels', ...BUDGETS.map((budget, i) => level(budget, channel[budget], seriesColor(i)))));

@@ -21,4 +21,13 @@ public record Policy(
     public static Policy of(List<ChannelConfig> channels, List<ClientConfig> clients) {
         return new Policy(channels, Map.of(), ClassConfig.DEFAULTS, clients, QueueConfig.DEFAULT, RetryConfig.DEFAULT);
     }
+
+    /** The lower of the client's cap on output and the route's, or {@link Limits#UNSET}. */
+    public long outputCap(ClientConfig client, String model) {
+        RouteConfig route = ModelMap.lookUp(routes, model);
+        long byRoute = route == null ? Limits.UNSET : route.maxTokens();
+        return byRoute == Limits.UNSET || client.maxTokens() == Limits.UNSET
+                ? Math.max(byRoute, client.maxTokens())
+                : Math.min(byRoute, client.maxTokens());
+    }
 }

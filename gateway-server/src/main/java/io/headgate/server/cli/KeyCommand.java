@@ -35,16 +35,17 @@ public final class KeyCommand implements Callable<Integer> {
         byte[] random = new byte[RANDOM_BYTES];
         RANDOM.nextBytes(random);
         String key = "hg-" + Base64.getUrlEncoder().withoutPadding().encodeToString(random);
+        // Apart from the entry, so that output which is appended to the config does not hold the key.
+        spec.commandLine()
+                .getErr()
+                .println("Give this key to the client. It is not stored and cannot be shown again:\n\n  " + key + "\n");
+        spec.commandLine().getErr().flush();
         spec.commandLine().getOut().print("""
-                # Give this key to the client. It is not stored and cannot be shown again:
-                #
-                #   %s
-                #
                 # Add the client to channels.yaml. To rotate a key, list both hashes: key_sha256: [old, new]
                 clients:
                   - name: "%s"
                     key_sha256: %s
-                """.formatted(key, name, KeyHash.hex(key)));
+                """.formatted(name, KeyHash.hex(key)));
         spec.commandLine().getOut().flush();
         return 0;
     }

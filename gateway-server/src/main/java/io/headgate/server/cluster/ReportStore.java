@@ -20,7 +20,7 @@ final class ReportStore {
     /** How long drains outlast the last replica. */
     private static final Duration HASH_EXPIRY = Duration.ofHours(1);
 
-    /** A later release may add fields within one format. */
+    /** A later release may add fields within one format, and must then give them defaults. */
     private final ObjectMapper json = new ObjectMapper()
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES);

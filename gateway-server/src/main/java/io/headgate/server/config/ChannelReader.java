@@ -70,9 +70,10 @@ final class ChannelReader {
     private ChannelConfig channel(Section channel) {
         String name = Names.unique(channel.get("name"), names);
         Optional<ProviderProfile> profile = profile(channel.get("provider"));
+        URI baseUrl = baseUrl(channel.get("base_url"), profile.orElse(null));
         Endpoint endpoint = new Endpoint(
-                baseUrl(channel.get("base_url"), profile.orElse(null)),
-                apiKey(channel, profile.orElse(Profiles.OPENAI_COMPATIBLE)),
+                baseUrl,
+                apiKey(channel, profile.orElse(Profiles.OPENAI_COMPATIBLE), baseUrl),
                 headers(channel.get("headers")),
                 Secrets.pemFile(channel.get("ca_file"), "CERTIFICATE"),
                 timeouts(channel.get("timeouts"), defaultTimeouts));
@@ -126,16 +127,18 @@ final class ChannelReader {
         return url;
     }
 
-    /** With no key in the file, the provider's usual variable is read, as its SDK would. */
-    private static @Nullable Secret apiKey(Section channel, ProviderProfile profile) {
+    /** With no key in the file, the provider's usual variable is read, unless it would cross a network in the clear. */
+    private static @Nullable Secret apiKey(Section channel, ProviderProfile profile, URI baseUrl) {
         Secret given = Secrets.inlineOrFile(channel, "api_key");
         String variable = profile.keyVariable();
         if (given != null || variable == null) {
             return given;
         }
         Setting setting = channel.get("api_key");
-        String usual =
-                Secrets.isGiven(channel, "api_key") ? null : channel.loading().variable(variable);
+        boolean exposed = "http".equalsIgnoreCase(baseUrl.getScheme()) && !ListenerConfig.isLoopback(baseUrl.getHost());
+        String usual = Secrets.isGiven(channel, "api_key") || exposed
+                ? null
+                : channel.loading().variable(variable);
         if (usual != null) {
             return Secrets.checked(usual, setting);
         }

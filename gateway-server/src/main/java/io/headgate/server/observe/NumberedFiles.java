@@ -27,6 +27,11 @@ final class NumberedFiles extends RollingPolicyBase {
             free++;
         }
         try {
+            // What a larger total once had room for.
+            long beyond = Math.max(1, kept) + 1;
+            while (Files.deleteIfExists(numbered(beyond))) {
+                beyond++;
+            }
             for (long number = free; number > 0; number--) {
                 Files.move(numbered(number - 1), numbered(number), StandardCopyOption.REPLACE_EXISTING);
             }

@@ -58,7 +58,8 @@ public final class Tracing implements AutoCloseable {
 
     /** An {@code endpoint} with no path gets OTLP's usual one. */
     public static Tracing start(URI endpoint) {
-        URI traces = endpoint.getRawPath().length() <= 1 ? endpoint.resolve("/v1/traces") : endpoint;
+        String query = endpoint.getRawQuery() == null ? "" : "?" + endpoint.getRawQuery();
+        URI traces = endpoint.getRawPath().length() <= 1 ? endpoint.resolve("/v1/traces" + query) : endpoint;
         OtlpHttpSpanExporter exporter =
                 OtlpHttpSpanExporter.builder().setEndpoint(traces.toString()).build();
         return new Tracing(SdkTracerProvider.builder()

@@ -109,6 +109,10 @@ public final class UsageLog implements AutoCloseable {
 
     private UsageOutput openOutput() throws IOException {
         UsageOutput open = output;
+        if (open != null && open.hasMoved()) {
+            open.close();
+            open = null;
+        }
         if (open == null) {
             open = new UsageOutput(location, storage);
             output = open;

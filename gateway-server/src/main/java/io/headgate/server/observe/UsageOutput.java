@@ -17,6 +17,8 @@ import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +31,8 @@ final class UsageOutput implements AutoCloseable {
 
     private final Context context = new ContextBase();
     private final OutputStreamAppender<byte[]> appender;
+    private final @Nullable Path file;
+    private final @Nullable Object fileKey;
     private @Nullable Status error;
 
     /** Blocks for as long as opening does, which for a named pipe is until it has a reader. */
@@ -45,7 +49,26 @@ final class UsageOutput implements AutoCloseable {
         appender.setContext(context);
         appender.setEncoder(new Verbatim());
         appender.start();
+        file = toStdout ? null : Path.of(location);
+        fileKey = keyOf(file);
         write(torn ? new byte[] {'\n'} : NOTHING);
+    }
+
+    /**
+     * Whether the path now names another file or none, as after logrotate or rm. Logback would write on to the old one.
+     */
+    boolean hasMoved() {
+        return !Objects.equals(fileKey, keyOf(file));
+    }
+
+    private static @Nullable Object keyOf(@Nullable Path file) {
+        try {
+            return file == null
+                    ? null
+                    : Files.readAttributes(file, BasicFileAttributes.class).fileKey();
+        } catch (IOException gone) {
+            return null;
+        }
     }
 
     /** Closes this output when it fails. */

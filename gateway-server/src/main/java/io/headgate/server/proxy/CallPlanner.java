@@ -9,10 +9,7 @@ import io.headgate.core.call.Placement;
 import io.headgate.core.call.RefusalReason;
 import io.headgate.core.config.ChannelConfig;
 import io.headgate.core.config.ClientConfig;
-import io.headgate.core.config.Limits;
-import io.headgate.core.config.ModelMap;
 import io.headgate.core.config.Policy;
-import io.headgate.core.config.RouteConfig;
 import io.headgate.core.provider.Api;
 import io.headgate.server.memory.Owner;
 import io.headgate.server.memory.StateOwners;
@@ -73,7 +70,7 @@ final class CallPlanner {
         for (int i = 0; i < references.size(); i++) {
             follow(references.get(i), owners.find(referenceKeys.get(i)));
         }
-        long outputCap = outputCap();
+        long outputCap = policy.outputCap(client, model);
         CallSize size = body.inspection().size(outputCap);
         if (historyTokens > 0) {
             size = new CallSize(
@@ -125,14 +122,6 @@ final class CallPlanner {
         }
         account = owner.account();
         historyTokens += owner.historyTokens();
-    }
-
-    private long outputCap() {
-        RouteConfig route = ModelMap.lookUp(policy.routes(), model);
-        long byRoute = route == null ? Limits.UNSET : route.maxTokens();
-        return byRoute == Limits.UNSET || client.maxTokens() == Limits.UNSET
-                ? Math.max(byRoute, client.maxTokens())
-                : Math.min(byRoute, client.maxTokens());
     }
 
     private Placement placement() {

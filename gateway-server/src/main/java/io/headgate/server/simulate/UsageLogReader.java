@@ -94,7 +94,7 @@ final class UsageLogReader {
                 .findFirst()
                 .orElse(null);
         String model = entry.path("model").asText();
-        if (api == null || api.metering() == Api.Metering.NONE || model.isEmpty() || wasInvalid(entry)) {
+        if (api == null || api.metering() == Api.Metering.NONE || model.isEmpty() || wasNoDemand(entry)) {
             neverQueued++;
             return;
         }
@@ -125,10 +125,15 @@ final class UsageLogReader {
         }
     }
 
-    /** Refused for what it asked, and not for lack of capacity. */
-    private static boolean wasInvalid(JsonNode entry) {
+    /** Turned down for what it asked and not for lack of capacity, or answered from memory as a repeat. */
+    private static boolean wasNoDemand(JsonNode entry) {
         int status = entry.path("status").asInt();
-        return entry.path("outcome").asText().equals("refused") && status < 500 && status != 429;
+        return switch (entry.path("outcome").asText()) {
+            case "refused" -> status < 500 && status != 429;
+            case "failed" -> status == 400 || status == 404 || status == 422;
+            case "served" -> entry.path("attempts").isEmpty();
+            default -> false;
+        };
     }
 
     /** The prompt, less the parts that its provider does not count. */

@@ -2,11 +2,15 @@ package io.headgate.server.simulate;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.headgate.core.call.CallSize;
 import io.headgate.core.config.ClassConfig;
 import io.headgate.core.config.ClientConfig;
+import io.headgate.core.config.Limits;
 import io.headgate.core.config.ModelMap;
 import io.headgate.core.config.Policy;
 import io.headgate.core.config.RouteConfig;
+import io.headgate.core.provider.Api;
+import io.headgate.sim.provider.Work;
 import io.headgate.sim.trace.Recording;
 import io.headgate.sim.trace.TraceException;
 import io.headgate.sim.traffic.SimCall;
@@ -52,7 +56,7 @@ record Workload(Policy policy, List<SimCall> calls) {
                     priorityClass,
                     call.api(),
                     model,
-                    call.work(),
+                    capped(call, policy.outputCap(client, model)),
                     call.patienceNanos()));
         }
         Policy withAllClients = new Policy(
@@ -63,6 +67,14 @@ record Workload(Policy policy, List<SimCall> calls) {
                 policy.queue(),
                 policy.retries());
         return new Workload(withAllClients, scaled(calls, options));
+    }
+
+    private static Work capped(SimCall call, long cap) {
+        Work work = call.work();
+        boolean lowered = cap != Limits.UNSET
+                && call.api().metering() == Api.Metering.GENERATION
+                && (work.maxTokens() == CallSize.NO_CAP || work.maxTokens() > cap);
+        return lowered ? new Work(work.promptTokens(), cap, work.outputTokens(), work.streamed()) : work;
     }
 
     /** The models that calls ask for, and those that they may be degraded to. */

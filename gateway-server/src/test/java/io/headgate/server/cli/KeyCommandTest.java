@@ -34,6 +34,18 @@ class KeyCommandTest {
     }
 
     @Test
+    void whatCanBeAppendedToTheConfigHoldsNoKey() {
+        StringWriter out = new StringWriter();
+
+        new CommandLine(new KeyCommand())
+                .setOut(new PrintWriter(out))
+                .setErr(new PrintWriter(new StringWriter()))
+                .execute();
+
+        assertThat(out.toString()).contains("key_sha256").doesNotContain("hg-");
+    }
+
+    @Test
     void refusesANameThatTheConfigWouldRefuse() {
         assertThat(run(2, "two words")).contains("NAME is not usable").doesNotContain("key_sha256");
     }

@@ -157,6 +157,15 @@ class ConfigSourceTest extends ConfigFixture {
     }
 
     @Test
+    void thatVariableIsNotSentAcrossANetworkInTheClear() throws Exception {
+        env.put("OPENAI_API_KEY", "usual");
+
+        GatewayConfig config = load("channels: [{name: a, provider: openai, base_url: 'http://gpu-box.invalid/v1'}]");
+
+        assertThat(config.policy().channels().get(0).endpoint().apiKey()).isNull();
+    }
+
+    @Test
     void aClientHoldsSeveralKeysInAnyFormAndOnlyTheirHashesAreKept() throws Exception {
         Files.writeString(folder.resolve("web.key"), "\uFEFFfrom-file\r\n");
         GatewayConfig config = load(ONE_CHANNEL + """

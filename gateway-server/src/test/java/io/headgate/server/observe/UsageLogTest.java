@@ -71,7 +71,8 @@ class UsageLogTest {
     @ParameterizedTest
     @ValueSource(strings = {"logs", "logs (50%d)"})
     void rotatesAndKeepsWithinTheTotal(String name) throws IOException {
-        Path logs = folder.resolve(name);
+        Path logs = Files.createDirectory(folder.resolve(name));
+        Files.writeString(logs.resolve("usage-8080.jsonl.4"), "from when the total was larger");
         try (UsageLog log = open(new StorageConfig(logs.toString(), null, 10_000, 30_000))) {
             for (int i = 0; i < 100; i++) {
                 log.record(line(TestCalls.RETRIED_STREAM));
@@ -86,6 +87,18 @@ class UsageLogTest {
                     .containsExactlyInAnyOrder(
                             "usage-8080.jsonl", "usage-8080.jsonl.1", "usage-8080.jsonl.2", "usage-8080.jsonl.3");
         }
+    }
+
+    @Test
+    void aLogThatIsDeletedIsBegunAgain() throws IOException {
+        Path file = folder.resolve("usage.jsonl");
+        try (UsageLog log = open(file)) {
+            log.record(line(TestCalls.RETRIED_STREAM));
+            log.flush();
+            Files.delete(file);
+            log.record(line(TestCalls.RETRIED_STREAM));
+        }
+        assertThat(Files.readAllLines(file)).hasSize(1);
     }
 
     @Test

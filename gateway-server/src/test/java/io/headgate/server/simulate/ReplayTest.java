@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headgate.core.config.ChannelConfig;
+import io.headgate.core.config.ClientConfig;
 import io.headgate.core.config.Endpoint;
 import io.headgate.core.config.Limits;
+import io.headgate.core.config.ModelMap;
 import io.headgate.core.config.Policy;
+import io.headgate.core.provider.Api;
 import io.headgate.core.provider.Meter;
 import io.headgate.core.provider.Profiles;
 import io.headgate.sim.provider.Latency;
@@ -147,6 +150,27 @@ class ReplayTest {
     }
 
     /** 60,000 tokens a minute for 20 minutes. */
+    @Test
+    void aRepeatAndACallThatTheProviderFoundInvalidAreNoDemand() throws Exception {
+        String served = LOG_LINE.formatted("2027-01-31T18:17:03.979Z", 10, 300);
+        String repeat = served.replaceAll("\"attempts\":\\[.*?],", "");
+        String invalid = served.replace("200,\"outcome\":\"served", "400,\"outcome\":\"failed");
+
+        assertThat(Replay.run(policy(channel("main", 0)), file(served + repeat + invalid), options(1, Map.of())))
+                .contains("drew on no budget: 2.");
+    }
+
+    @Test
+    void aClientsCapOnOutputHoldsInTheReplay() throws Exception {
+        ClientConfig capped = new ClientConfig("web", List.of(), "batch", 1, ModelMap.ALL, Limits.NONE, 500, null);
+        SimCall call = new SimCall(0, "web", "", Api.CHAT, "m", new Work(10, 4096, 900, false), SimCall.PATIENT);
+
+        Workload workload = Workload.of(
+                Policy.of(List.of(channel("a", 1000)), List.of(capped)), List.of(call), options(1, Map.of()));
+
+        assertThat(workload.calls().get(0).work()).isEqualTo(new Work(10, 500, 500, false));
+    }
+
     private List<Path> steadyTrace() throws IOException {
         return file(IntStream.range(0, 1200)
                 .mapToObj(second -> second + ",1000,10\n")
