@@ -17,17 +17,23 @@ calc() { awk "BEGIN { printf \"%.${2:-1}f\", $1 }"; }
 cpu_micros() { awk -v hz="$(getconf CLK_TCK)" '{ printf "%.0f", ($14 + $15) * 1e6 / hz }' "/proc/$1/stat"; }
 resident_mb() { awk -v field="${2:-VmRSS}:" '$1 == field { printf "%d", $2 / 1024 }' "/proc/$1/status"; }
 
-# load URL BODY CONNECTIONS SECONDS [PAUSE_MS]: prints calls, failures, p50 and p99 in microseconds.
+# load URL BODY CONNECTIONS SECONDS [PAUSE_MS]: prints calls, failures, p50 and p99 in microseconds, and bytes read.
 load() {
   BODY=$work/$2 PAUSE_MS=${5:-} taskset -c "$load_core" \
     wrk -t1 -c"$3" -d"$4"s --timeout 120s -s "$here/cpu/post.lua" "$1" | tail -n 1
 }
 
-# cost PID URL BODY CONNECTIONS: CPU microseconds a call.
+# reply_bytes URL BODY: of one answer as it is on the wire.
+reply_bytes() {
+  curl -si --raw -H 'Authorization: Bearer bench-client-key-1' --json "@$work/$2" "$1" | wc -c
+}
+
+# cost PID URL BODY CONNECTIONS [REPLY_BYTES]: CPU microseconds a call. Streams that outlast the turn count by their bytes.
 cost() {
-  local before calls failures
+  local before calls failures bytes
   before=$(cpu_micros "$1")
-  read -r calls failures _ < <(load "$2" "$3" "$4" "$each")
+  read -r calls failures _ _ bytes < <(load "$2" "$3" "$4" "$each")
+  [[ -z ${5:-} ]] || calls=$((bytes / $5))
   if ((calls == 0 || (failures > 0) != ${REFUSED:-0})); then
     echo "$failures of $calls calls to $2 failed" >&2
     exit 1
@@ -47,9 +53,11 @@ compare() {
   local base=${SCHEME:-http}://127.0.0.1 connections=${4:-32} events=${5:-1} ours=() theirs=() ratios=()
   warm "$base:$gateway_port$2" "$3" "$connections" "${warm_up:-20}"
   warm_up=6
+  local their_url=$base:${BESIDE_PORT:-$nginx_port}$2 our_url=$base:$gateway_port$2 their_bytes='' our_bytes=''
+  [[ $2 != *paced ]] || their_bytes=$(reply_bytes "$their_url" "$3") our_bytes=$(reply_bytes "$our_url" "$3")
   for _ in {1..11}; do
-    theirs+=("$(KEYS=${KEYS:+1} cost "${BESIDE_PID:-$nginx_worker}" "$base:${BESIDE_PORT:-$nginx_port}$2" "$3" "$connections")")
-    ours+=("$(cost "$gateway" "$base:$gateway_port$2" "$3" "$connections")")
+    theirs+=("$(KEYS=${KEYS:+1} cost "${BESIDE_PID:-$nginx_worker}" "$their_url" "$3" "$connections" "$their_bytes")")
+    ours+=("$(cost "$gateway" "$our_url" "$3" "$connections" "$our_bytes")")
     ratios+=("$(calc "${ours[-1]} / ${theirs[-1]}" 2)")
   done
   echo "| $1 | $(calc "$(median "${theirs[@]}") / $events" 2) | $(calc "$(median "${ours[@]}") / $events" 2)" \
@@ -81,7 +89,7 @@ latencies() {
   for _ in {1..11}; do
     for name; do
       port=${name}_port
-      read -r _ _ p50 p99 < <(load "http://127.0.0.1:${!port}$chat" chat-1k 10 $((3 * each)) 10)
+      read -r _ _ p50 p99 _ < <(load "http://127.0.0.1:${!port}$chat" chat-1k 10 $((3 * each)) 10)
       p50s[$name]+=" $p50" p99s[$name]+=" $p99"
     done
   done

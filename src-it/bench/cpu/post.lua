@@ -28,5 +28,6 @@ end
 function done(summary, latency)
   local errors = summary.errors
   local failures = errors.status + errors.connect + errors.read + errors.write + errors.timeout
-  print(summary.requests .. " " .. failures .. " " .. latency:percentile(50) .. " " .. latency:percentile(99))
+  print(summary.requests .. " " .. failures .. " " .. latency:percentile(50) .. " " .. latency:percentile(99)
+    .. " " .. summary.bytes)
 end
