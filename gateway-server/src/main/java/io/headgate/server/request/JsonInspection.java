@@ -47,12 +47,12 @@ final class JsonInspection implements Inspection {
 
     static JsonInspection of(Api api, ByteBuf body) throws RefusedException {
         JsonInspection inspection = new JsonInspection(api, body.readableBytes());
-        try (JsonCursor json = new JsonCursor(body, CutFinder.find(api, body))) {
+        try (JsonCursor json = new JsonCursor(body)) {
             try {
                 inspection.readObject(json);
             } catch (StreamConstraintsException e) {
                 throw RefusedException.badRequest("The request body nests deeper than " + Json.MAX_DEPTH
-                        + " levels, or holds an absurdly long number.");
+                        + " levels, or holds an absurdly long name or number.");
             } catch (JsonProcessingException e) {
                 String cause = e instanceof JsonEOFException ? "it ends too soon" : e.getOriginalMessage();
                 throw RefusedException.badRequest(
@@ -84,11 +84,11 @@ final class JsonInspection implements Inspection {
     private void readField(String name, JsonCursor json) throws IOException, RefusedException {
         switch (name) {
             case "messages", "input", "prompt", "system", "instructions", "suffix", "query", "documents" -> {
-                prompt.readPrompt(json);
+                json.skim(prompt::readPrompt);
                 return;
             }
             case "tools", "functions" -> {
-                prompt.readTools(json);
+                json.skim(prompt::readTools);
                 return;
             }
             case "model" -> readModel(json);
@@ -110,11 +110,10 @@ final class JsonInspection implements Inspection {
                 json.skipValue();
             }
             case "prompt_cache_key" -> {
-                cacheKey = json.token() == JsonToken.VALUE_STRING ? json.text() : null;
-                json.skipValue();
+                json.skim(json.token() == JsonToken.VALUE_STRING ? key -> cacheKey = key.text() : Skimmer::skipValue);
             }
-            case "previous_response_id" -> prompt.readReference(StateRef.Kind.RESPONSE, json);
-            case "conversation" -> prompt.readReference(StateRef.Kind.CONVERSATION, json);
+            case "previous_response_id" -> json.skim(id -> prompt.readReference(StateRef.Kind.RESPONSE, id));
+            case "conversation" -> json.skim(id -> prompt.readReference(StateRef.Kind.CONVERSATION, id));
             default -> {
                 Inspection.checkLetterCase(name);
                 json.skipValue();
@@ -136,19 +135,17 @@ final class JsonInspection implements Inspection {
     }
 
     private void readModel(JsonCursor json) throws IOException, RefusedException {
-        boolean isString = json.token() == JsonToken.VALUE_STRING;
-        if (!isString && json.token() != JsonToken.VALUE_NULL) {
+        if (json.token() != JsonToken.VALUE_STRING && json.token() != JsonToken.VALUE_NULL) {
             throw RefusedException.badRequest("'model' must be a string.");
         }
-        model = isString ? Inspection.checkedModel(json.text()) : "";
-        modelSpan = json.takeSpan();
+        modelSpan = json.takeSpan(name -> model = Inspection.checkedModel(name.text()));
         if (modelSpan.length() > MAX_MODEL_CHARS + 2) {
             throw RefusedException.badRequest("'model' is longer than " + MAX_MODEL_CHARS + " bytes.");
         }
     }
 
     /** Notes the edit that would turn on include_usage. */
-    private void readStreamOptions(JsonCursor json) throws IOException {
+    private void readStreamOptions(JsonCursor json) throws IOException, RefusedException {
         if (json.token() != JsonToken.START_OBJECT) {
             usageSpan = json.takeSpan();
             usageText = "{\"include_usage\":true}";

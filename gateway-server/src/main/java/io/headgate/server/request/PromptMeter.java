@@ -1,9 +1,7 @@
 package io.headgate.server.request;
 
 import static io.headgate.server.wire.TextSize.BYTES_PER_TOKEN;
-import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.core.JsonToken;
 import io.headgate.core.provider.Api;
 import io.headgate.server.wire.Bytes;
 import io.netty.buffer.ByteBuf;
@@ -39,160 +37,153 @@ final class PromptMeter {
         this.api = api;
     }
 
-    void readPrompt(JsonCursor json) throws IOException, RefusedException {
+    void readPrompt(Skimmer json) throws IOException, RefusedException {
         promptStart = json.offset();
-        long unclaimedPayloadBytes = readValue("", json);
+        long unclaimedPayloadBytes = readValue(Word.NONE, json);
         textBytes += unclaimedPayloadBytes;
     }
 
-    void readTools(JsonCursor json) throws IOException, RefusedException {
-        if (api != Api.RESPONSES || json.token() != JsonToken.START_ARRAY || json.isAtLeftOut()) {
-            toolBytes += json.takeSpan().length();
-            return;
-        }
+    void readTools(Skimmer json) throws IOException, RefusedException {
         int start = json.offset();
-        readToolValue("", json);
-        toolBytes += json.offset() - start;
+        if (api == Api.RESPONSES) {
+            readToolValue(Word.NONE, json);
+        } else {
+            json.skipValue();
+        }
+        toolBytes += json.offset() + 1 - start;
     }
 
     /** A provider's own tools can name its vector stores and files. */
-    private void readToolValue(String key, JsonCursor json) throws IOException, RefusedException {
-        JsonToken token = json.token();
-        if (token == JsonToken.VALUE_STRING && (key.equals("vector_store_ids") || key.equals("file_ids"))) {
+    private void readToolValue(Word key, Skimmer json) throws IOException, RefusedException {
+        if (json.mark() == '"' && (key == Word.VECTOR_STORE_IDS || key == Word.FILE_IDS)) {
             refer(StateRef.Kind.ITEM, json.text());
-        }
-        if (key.equals("parameters") || (token != JsonToken.START_ARRAY && token != JsonToken.START_OBJECT)) {
+        } else if (json.mark() == '[') {
+            for (json.enter(); json.nextElement(); ) {
+                readToolValue(key, json);
+            }
+        } else if (json.mark() == '{' && key != Word.PARAMETERS) {
+            json.enter();
+            for (Word name; (name = json.nextField()) != null; ) {
+                readToolValue(name, json);
+            }
+        } else {
             json.skipValue();
-            return;
         }
-        json.advance();
-        while (json.token() != JsonToken.END_ARRAY && json.token() != JsonToken.END_OBJECT) {
-            readToolValue(requireNonNullElse(json.enterField(), key), json);
-        }
-        json.advance();
     }
 
     /** Reads an id, given as a string or as an object's {@code id}. */
-    void readReference(StateRef.Kind kind, JsonCursor json) throws IOException, RefusedException {
-        if (json.token() != JsonToken.START_OBJECT) {
-            if (json.token() == JsonToken.VALUE_STRING) {
-                refer(kind, json.text());
+    void readReference(StateRef.Kind kind, Skimmer json) throws IOException, RefusedException {
+        if (json.mark() == '"') {
+            refer(kind, json.text());
+        } else if (json.mark() == '{') {
+            json.enter();
+            for (Word name; (name = json.nextField()) != null; ) {
+                if (name == Word.ID) {
+                    readReference(kind, json);
+                } else {
+                    json.skipValue();
+                }
             }
+        } else {
             json.skipValue();
-            return;
         }
-        json.advance();
-        for (String name = json.enterField(); name != null; name = json.enterField()) {
-            if (name.equals("id")) {
-                readReference(kind, json);
-            } else {
-                json.skipValue();
-            }
-        }
-        json.advance();
     }
 
     /** Returns the bytes of URLs and base64 in the value that no part inside it has claimed as its media. */
-    private long readValue(String key, JsonCursor json) throws IOException, RefusedException {
-        JsonToken token = json.token();
-        if (token == JsonToken.VALUE_STRING) {
+    private long readValue(Word key, Skimmer json) throws IOException, RefusedException {
+        if (json.mark() == '"') {
             return readString(key, json);
         }
-        if (key.isEmpty() && json.isAtLeftOut()) {
-            textBytes += json.takeTextBytes();
-            return 0;
+        if (json.mark() == '[') {
+            return readArray(key, json);
         }
-        if (token == JsonToken.START_OBJECT) {
-            if (key.equals("input")) {
-                // A tool call's arguments are the model's own JSON, in which no key means anything to the gateway.
-                textBytes += json.takeSpan().length();
-                return 0;
-            }
-            return readObject(key.isEmpty(), json);
+        // A tool call's input is the model's own JSON, in which no key means anything to the gateway.
+        if (json.mark() == '{' && key != Word.INPUT) {
+            return readObject(key == Word.NONE, json);
         }
+        textBytes += json.skipValue();
+        return 0;
+    }
+
+    private long readArray(Word key, Skimmer json) throws IOException, RefusedException {
+        int start = json.offset() + 1;
         long payloadBytes = 0;
-        json.advance();
-        if (token == JsonToken.START_ARRAY) {
-            while (json.token() != JsonToken.END_ARRAY) {
-                payloadBytes += readValue(key, json);
-            }
-            json.advance();
-        } else if (token == JsonToken.VALUE_NUMBER_INT && key.isEmpty()) {
-            countedTokens++; // A prompt given as token ids.
+        boolean mayBeTokenIds = key == Word.NONE;
+        for (json.enter(); json.nextElement(); mayBeTokenIds = false) {
+            payloadBytes += readValue(key, json);
+        }
+        if (mayBeTokenIds) {
+            countedTokens += TokenIds.count(json.body(), start, json.offset());
         }
         return payloadBytes;
     }
 
-    private long readString(String key, JsonCursor json) throws IOException, RefusedException {
+    private long readString(Word key, Skimmer json) throws IOException, RefusedException {
         switch (key) {
-            case "url", "image_url", "data", "file_data", "result" -> {
-                return json.takeTextBytes();
+            case URL, IMAGE_URL, DATA, FILE_DATA, RESULT -> {
+                return json.textBytes();
             }
-            case "file_id", "encrypted_content" -> refer(StateRef.Kind.ITEM, json.text());
-            case "detail" -> lowDetail = json.text().equals("low");
-            case "format" -> compressedAudio = !json.text().equals("wav");
-            case "media_type", "status", "call_id", "tool_call_id", "tool_use_id", "signature" -> {}
-            default -> {
-                textBytes += json.takeTextBytes();
-                return 0;
-            }
+            case FILE_ID, ENCRYPTED_CONTENT -> refer(StateRef.Kind.ITEM, json.text());
+            case DETAIL -> lowDetail = json.word() == Word.LOW;
+            case FORMAT -> compressedAudio = json.word() != Word.WAV;
+            case MEDIA_TYPE, STATUS, CALL_ID, TOOL_CALL_ID, TOOL_USE_ID, SIGNATURE -> json.skipValue();
+            default -> textBytes += json.textBytes();
         }
-        json.advance();
         return 0;
     }
 
-    private long readObject(boolean isItem, JsonCursor json) throws IOException, RefusedException {
-        String type = "";
-        String role = "";
-        String id = "";
+    private long readObject(boolean isItem, Skimmer json) throws IOException, RefusedException {
+        Word type = Word.NONE;
+        Word role = Word.NONE;
+        int idStart = 0;
+        int idEnd = 0;
         long payloadBytes = 0;
-        json.advance();
-        for (String name = json.enterField(); name != null; name = json.enterField()) {
-            boolean isString = json.token() == JsonToken.VALUE_STRING;
-            if (isString && name.equals("type")) {
-                type = takeText(json);
-            } else if (isString && name.equals("role")) {
-                role = takeText(json);
-            } else if (isString && name.equals("id")) {
-                id = takeText(json);
+        json.enter();
+        for (Word name; (name = json.nextField()) != null; ) {
+            boolean isString = json.mark() == '"';
+            if (isString && name == Word.TYPE) {
+                type = json.word();
+            } else if (isString && name == Word.ROLE) {
+                role = json.word();
+            } else if (isString && name == Word.ID) {
+                idStart = json.offset() + 1;
+                json.skipValue();
+                idEnd = json.offset();
             } else {
                 payloadBytes += readValue(name, json);
             }
         }
-        if (!role.isEmpty()) {
+        if (role != Word.NONE) {
             noteTurn(role, json);
         }
-        boolean refers = type.isEmpty() ? role.isEmpty() : type.equals("item_reference") || type.equals("reasoning");
-        if (refers && isItem && (api == Api.RESPONSES || api == Api.RESPONSES_UTILITY)) {
-            refer(StateRef.Kind.ITEM, id);
+        if (isItem && isReference(type, role)) {
+            refer(StateRef.Kind.ITEM, json.textOf(idStart, idEnd));
         }
-        json.advance();
-        return claim(type, payloadBytes);
+        return type == Word.NONE ? payloadBytes : claim(type, payloadBytes);
     }
 
-    private static String takeText(JsonCursor json) throws IOException {
-        String text = json.text();
-        json.advance();
-        return text;
+    private boolean isReference(Word type, Word role) {
+        return (api == Api.RESPONSES || api == Api.RESPONSES_UTILITY)
+                && (type == Word.NONE ? role == Word.NONE : type == Word.ITEM_REFERENCE || type == Word.REASONING);
     }
 
-    private void noteTurn(String role, JsonCursor json) {
+    private void noteTurn(Word role, Skimmer json) {
         countedTokens++;
-        hasAssistantTurn |= role.equals("assistant");
-        if (opening == null && role.equals("user")) {
+        hasAssistantTurn |= role == Word.ASSISTANT;
+        if (opening == null && role == Word.USER) {
             opening = new Span(promptStart, json.offset());
         }
     }
 
-    private long claim(String type, long payloadBytes) {
+    private long claim(Word type, long payloadBytes) {
         switch (type) {
-            case "image_url", "input_image", "image", "computer_screenshot", "image_generation_call" -> {
+            case IMAGE_URL, INPUT_IMAGE, IMAGE, COMPUTER_SCREENSHOT, IMAGE_GENERATION_CALL -> {
                 countedTokens += MediaCost.image(api.dialect(), lowDetail);
                 lowDetail = false;
             }
-            case "input_audio", "audio_url" -> countedTokens += MediaCost.audio(payloadBytes, compressedAudio);
-            case "file", "input_file", "document", "video_url" -> countedTokens += MediaCost.document(payloadBytes);
-            case "text" -> textBytes += payloadBytes;
+            case INPUT_AUDIO, AUDIO_URL -> countedTokens += MediaCost.audio(payloadBytes, compressedAudio);
+            case FILE, INPUT_FILE, DOCUMENT, VIDEO_URL -> countedTokens += MediaCost.document(payloadBytes);
+            case TEXT -> textBytes += payloadBytes;
             default -> {
                 return payloadBytes;
             }

@@ -8,182 +8,163 @@ import java.nio.LongBuffer;
 import java.util.Arrays;
 
 /**
- * Steps through the quotes and brackets that give JSON its shape. As in simdjson, a first pass marks a window's bytes
- * without a branch, and whether a bracket is inside a string follows from the number of quotes before it. A thread can
- * use one at a time.
+ * The quotes, brackets and escapes in a window of JSON, as one bit a byte. They are found without a branch, by the
+ * arithmetic of simdjson (Langdale and Lemire, "Parsing Gigabytes of JSON per Second"). The bits are exact for valid
+ * JSON. In anything else, a stray character outside the strings may pass for a bracket.
  */
 final class Punctuation {
+    static final int BLOCK_BYTES = Long.SIZE;
+
+    private static final int WINDOW_BLOCKS = 128;
+    private static final int WINDOW_BYTES = WINDOW_BLOCKS * BLOCK_BYTES;
+    private static final int BLOCK_WORDS = BLOCK_BYTES / Long.BYTES;
+
     private static final long ONES = 0x0101010101010101L;
     private static final long LOW_BITS = 0x7f * ONES;
+    private static final long LOW_NIBBLES = 0x0f * ONES;
+    private static final long ODD_BITS = 0xaa * ONES;
 
-    // Each kind of mark is one bit of the byte that it stands for.
-    static final long QUOTES = ~LOW_BITS;
-    static final long SQUARE_BRACKETS = 0x40 * ONES;
-    static final long BRACKETS = 0x20 * ONES;
-    /** Quotes behind two backslashes, which only counting can tell from escaped ones. */
-    private static final long DOUBTFUL_QUOTES = 0x10 * ONES;
-
-    private static final long BACKSLASHES = 0x08 * ONES;
-
-    /** Most marks are this near, so no faster loop is set up for them. */
-    private static final int NEAR_WORDS = 4;
-
-    private static final int WINDOW_BYTES = 8 << 10;
-    private static final FastThreadLocal<Window> WINDOWS = new FastThreadLocal<>() {
+    private static final FastThreadLocal<Punctuation> WINDOWS = new FastThreadLocal<>() {
         @Override
-        protected Window initialValue() {
-            return new Window();
+        protected Punctuation initialValue() {
+            return new Punctuation();
         }
     };
 
-    private static final class Window {
-        final byte[] bytes = new byte[WINDOW_BYTES + Long.BYTES];
-        final LongBuffer asWords =
-                ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
-        final long[] marks = new long[WINDOW_BYTES / Long.BYTES];
-        final long[] marksBefore = new long[WINDOW_BYTES / Long.BYTES];
+    /** A word can be read at any offset in the window. */
+    final byte[] bytes = new byte[WINDOW_BYTES + Long.BYTES];
+    /** For each block, the brackets outside strings and the quotes that are not escaped. */
+    final long[] marks = new long[WINDOW_BLOCKS];
+
+    final long[] brackets = new long[WINDOW_BLOCKS];
+
+    private final LongBuffer bytesAsWords =
+            ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
+    private final long[] words = new long[WINDOW_BLOCKS * BLOCK_WORDS];
+    private final long[] escapeBytes = new long[WINDOW_BLOCKS];
+    private final int[] escapeBytesBeforeBlock = new int[WINDOW_BLOCKS];
+
+    // What one window carries into the next.
+    private long nextIsEscaped;
+    private long nextIsInString;
+    private int escapeBytesSoFar;
+
+    private Punctuation() {}
+
+    /** Its content lasts until the thread's next use of it. */
+    static Punctuation ofThisThread() {
+        return WINDOWS.get();
     }
 
-    private final ByteBuf json;
-    private final Window window = WINDOWS.get();
-    private int base;
-    private int words;
-    private int word;
-    private long marksLeftInWord;
-    /** Only whether it holds an odd number of quotes matters, which XOR keeps. */
-    private long marksPassed;
-
-    private byte found;
-
-    /** Borrows {@code json}. */
-    Punctuation(ByteBuf json) {
-        this.json = json;
-        load(0);
+    /** The next window starts outside any string. */
+    void restart() {
+        nextIsEscaped = 0;
+        nextIsInString = 0;
+        escapeBytesSoFar = 0;
     }
 
-    /** The offset of the next of the wanted marks, or -1. Escaped quotes and brackets inside strings are none. */
-    int next(long wanted) {
-        long stops = wanted | DOUBTFUL_QUOTES;
-        while (advanceTo(stops)) {
-            long stop = Long.lowestOneBit(marksLeftInWord & stops);
-            int bit = Long.numberOfTrailingZeros(stop) & -Byte.SIZE;
-            marksPassed ^= marksLeftInWord & (stop - 1);
-            marksLeftInWord &= -0x100L << bit;
-            int at = word * Long.BYTES + bit / Byte.SIZE;
-            found = window.bytes[at];
-            if (found != '"') {
-                if (Long.bitCount(marksPassed & QUOTES) % 2 == 0) {
-                    return base + at;
-                }
-                stops = QUOTES | DOUBTFUL_QUOTES; // Code has brackets in crowds.
-            } else if ((stop & QUOTES) != 0 || !isEscaped(base + at)) {
-                marksPassed ^= Long.lowestOneBit(QUOTES);
-                if ((wanted & QUOTES) != 0) {
-                    return base + at;
-                }
-                stops = wanted | DOUBTFUL_QUOTES;
-            }
-        }
-        found = 0;
-        return -1;
-    }
-
-    /** The character that {@link #next} stopped at, or 0 at the end. */
-    byte found() {
-        return found;
-    }
-
-    /** Goes back to just after a bracket that was found. */
-    void rewindTo(int bracket) {
-        if (bracket < base) {
-            load(bracket - bracket % Long.BYTES);
-        }
-        word = (bracket - base) / Long.BYTES;
-        marksLeftInWord = window.marks[word] & (-0x100L << (bracket % Long.BYTES * Byte.SIZE));
-        marksPassed = 0;
-    }
-
-    /** Moves to the first word that has any of {@code stops}. */
-    private boolean advanceTo(long stops) {
-        long[] marks = window.marks;
-        long current = marksLeftInWord;
-        long passed = marksPassed;
-        int at = word;
-        for (int quietWords = 0; (current & stops) == 0; current = marks[at]) {
-            passed ^= current;
-            at++;
-            if (++quietWords > NEAR_WORDS) {
-                while (at < words - 3 && ((marks[at] | marks[at + 1] | marks[at + 2] | marks[at + 3]) & stops) == 0) {
-                    passed ^= marks[at] ^ marks[at + 1] ^ marks[at + 2] ^ marks[at + 3];
-                    at += 4;
-                }
-                quietWords = 0;
-            }
-            if (at >= words) {
-                if (base + WINDOW_BYTES >= json.writerIndex()) {
-                    word = words;
-                    marksLeftInWord = 0;
-                    return false;
-                }
-                load(base + WINDOW_BYTES);
-                at = 0;
-            }
-        }
-        word = at;
-        marksLeftInWord = current;
-        marksPassed = passed;
-        return true;
-    }
-
-    private void load(int from) {
+    /** Marks the window that starts at {@code from}, and returns how many blocks it has. */
+    int load(ByteBuf json, int from) {
         int count = Math.min(WINDOW_BYTES, json.writerIndex() - from);
-        base = from;
-        words = Math.max(1, (count + Long.BYTES - 1) / Long.BYTES);
-        json.getBytes(from, window.bytes, 0, count);
-        Arrays.fill(window.bytes, count, count + Long.BYTES, (byte) ' ');
-        window.asWords.get(0, window.marks, 0, words);
-        markCharacters(window.marks, words);
-        window.marksBefore[0] = from == 0 ? 0 : characterMarks(json.getLongLE(from - Long.BYTES));
-        System.arraycopy(window.marks, 0, window.marksBefore, 1, words - 1);
-        unmarkEscapedQuotes(window.marks, window.marksBefore, words);
-        word = 0;
-        marksLeftInWord = window.marks[0];
+        int blocks = (count + BLOCK_BYTES - 1) / BLOCK_BYTES;
+        json.getBytes(from, bytes, 0, count);
+        Arrays.fill(bytes, count, blocks * BLOCK_BYTES, (byte) ' ');
+        bytesAsWords.get(0, words, 0, blocks * BLOCK_WORDS);
+        flagBytes(words, blocks * BLOCK_WORDS);
+        gatherFlags(blocks);
+        transpose(marks, blocks);
+        transpose(brackets, blocks);
+        resolveStrings(blocks);
+        return blocks;
     }
 
-    // JDK 17 vectorises these two loops, which makes them five times faster, only while each is short and has one
-    // index.
+    /** A running count of the bytes that escapes add to the text, up to this index of {@link #bytes}. */
+    int escapeBytesBefore(int index) {
+        int block = index >>> 6;
+        return escapeBytesBeforeBlock[block] + Long.bitCount(escapeBytes[block] & ~(-1L << index));
+    }
 
-    private static void markCharacters(long[] words, int count) {
+    // JDK 17 vectorises flagBytes and transpose, which makes them five times faster, only while each is short and has
+    // one index.
+
+    /** Sets bit 0 of a quote, bit 4 of a bracket, and both of a backslash. */
+    private static void flagBytes(long[] words, int count) {
         for (int i = 0; i < count; i++) {
-            words[i] = characterMarks(words[i]);
+            long word = words[i];
+            long low = word & LOW_BITS;
+            long neither = ((low ^ '"' * ONES) + LOW_BITS) & ((low ^ '\\' * ONES) + LOW_BITS) | word;
+            // Outside JSON's strings, only brackets have 27 or more in their low five bits.
+            long bracketLike = (word & 0x1f * ONES) + 5 * ONES;
+            words[i] = (~neither >>> 7 & ONES) | (bracketLike >>> 1 & 0x10 * ONES);
         }
     }
 
-    private static void unmarkEscapedQuotes(long[] marks, long[] marksBefore, int count) {
+    /** Packs each flag of a block's eight words into one, with a byte for each column. */
+    private void gatherFlags(int blocks) {
+        long[] flags = words;
+        for (int block = 0; block < blocks; block++) {
+            int at = block * BLOCK_WORDS;
+            long early = flags[at] + 2 * flags[at + 1] + 4 * flags[at + 2] + 8 * flags[at + 3];
+            long late = flags[at + 4] + 2 * flags[at + 5] + 4 * flags[at + 6] + 8 * flags[at + 7];
+            marks[block] = (early & LOW_NIBBLES) | (late & LOW_NIBBLES) << 4;
+            brackets[block] = (early >>> 4 & LOW_NIBBLES) | (late & ~LOW_NIBBLES);
+        }
+    }
+
+    /** Of each word as an 8 by 8 matrix of bits, which puts the columns' bits in the order of their bytes. */
+    private static void transpose(long[] matrices, int count) {
         for (int i = 0; i < count; i++) {
-            long afterOne = (marks[i] << 8 | marksBefore[i] >>> 56) & BACKSLASHES;
-            long afterTwo = (marks[i] << 16 | marksBefore[i] >>> 48) & afterOne;
-            marks[i] = (marks[i] & ~(afterOne << 4)) | (marks[i] >>> 3 & afterTwo << 1);
+            long bits = swap(matrices[i], 7, 0x00aa00aa00aa00aaL);
+            bits = swap(bits, 14, 0x0000cccc0000ccccL);
+            matrices[i] = swap(bits, 28, 0x00000000f0f0f0f0L);
         }
     }
 
-    private static long characterMarks(long word) {
-        // Curly brackets are square ones with one more bit set.
-        long curled = word | 0x20 * ONES;
-        long brackets = equal(curled, '{') | equal(curled, '}');
-        return equal(word, '"') | equal(word, '\\') >>> 4 | brackets >>> 2 | (brackets & ~word << 2) >>> 1;
+    private static long swap(long bits, int distance, long lowerOnes) {
+        long differences = (bits ^ bits >>> distance) & lowerOnes;
+        return bits ^ differences ^ differences << distance;
     }
 
-    /** Sets the high bit of each byte that is {@code wanted}. */
-    private static long equal(long word, char wanted) {
-        return ~((((word & LOW_BITS) ^ (wanted * ONES)) + LOW_BITS) | word | LOW_BITS);
-    }
+    private void resolveStrings(int blocks) {
+        long firstIsEscaped = nextIsEscaped;
+        long inString = nextIsInString;
+        int escapeCount = escapeBytesSoFar;
+        for (int block = 0; block < blocks; block++) {
+            long backslashes = marks[block] & brackets[block];
+            // The borrow runs through each row of backslashes, and tells the odd ones in it from the even.
+            long starts = backslashes & ~firstIsEscaped;
+            long escapesAndRowEnds = ((starts << 1 | ODD_BITS) - starts) ^ ODD_BITS;
+            long escaped = escapesAndRowEnds ^ (backslashes | firstIsEscaped);
+            firstIsEscaped = (escapesAndRowEnds & backslashes) >>> 63;
 
-    private boolean isEscaped(int quote) {
-        int at = quote - 1;
-        while (at >= 0 && json.getByte(at) == '\\') {
-            at--;
+            long quotes = marks[block] & ~(backslashes | escaped);
+            inString = oddSoFar(quotes) ^ inString >> 63;
+            brackets[block] &= ~inString;
+            marks[block] = quotes | brackets[block];
+
+            escapeBytesBeforeBlock[block] = escapeCount;
+            escapeBytes[block] = weighed(escaped, block);
+            escapeCount += Long.bitCount(escapeBytes[block]);
         }
-        return (quote - at) % 2 == 0;
+        nextIsEscaped = firstIsEscaped;
+        nextIsInString = inString;
+        escapeBytesSoFar = escapeCount;
+    }
+
+    /** Sets each bit that has an odd number of ones up to and including it. */
+    private static long oddSoFar(long ones) {
+        long bits = ones ^ ones << 1;
+        bits ^= bits << 2;
+        bits ^= bits << 4;
+        bits ^= bits << 8;
+        bits ^= bits << 16;
+        return bits ^ bits << 32;
+    }
+
+    /** Most six-byte escapes stand for three bytes of UTF-8. A block's first escape speaks for the rest. */
+    private long weighed(long escaped, int block) {
+        return bytes[block * BLOCK_BYTES + Long.numberOfTrailingZeros(escaped)] == 'u'
+                ? escaped | Long.rotateLeft(escaped, 1) | Long.rotateLeft(escaped, 2)
+                : escaped;
     }
 }

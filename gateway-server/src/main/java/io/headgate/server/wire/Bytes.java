@@ -32,6 +32,11 @@ public final class Bytes {
         return text.getBytes(US_ASCII);
     }
 
+    /** The eight bytes from here, with the first as the lowest. */
+    public static long wordAt(byte[] bytes, int at) {
+        return (long) WORDS.get(bytes, at);
+    }
+
     public static int indexOf(byte[] bytes, int from, int to, char wanted) {
         // Most matches are near, so the first word is tried before any loop is set up.
         long hits = from <= to - Long.BYTES ? matches(bytes, from, wanted * ONES) : 0;
@@ -65,7 +70,7 @@ public final class Bytes {
 
     /** Sets the high bit of the first byte that matches. Later bytes may be flagged wrongly; only the first is used. */
     private static long matches(byte[] bytes, int at, long pattern) {
-        long word = (long) WORDS.get(bytes, at) ^ pattern;
+        long word = wordAt(bytes, at) ^ pattern;
         return (word - ONES) & ~word & HIGH_BITS;
     }
 

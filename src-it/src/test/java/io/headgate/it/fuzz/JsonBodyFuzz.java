@@ -18,7 +18,7 @@ import java.util.List;
 
 /** The inspector reads what Jackson's tree holds, and its splice makes the same change as an edit of that tree. */
 public final class JsonBodyFuzz {
-    /** A tilde stands for more than the inspector keeps of a string, and a caret for nearly one parser buffer. */
+    /** A tilde stands for more than the inspector parses of a value, and a caret for nearly one parser buffer. */
     static final List<String> SEEDS = List.of(
             "{\"model\":\"m\",\"stream\":false,\"max_tokens\":500,\"n\":2}",
             "{\"messages\":[{\"role\":\"user\",\"content\":\"~\\\"\\u00e9\u4f60~\\\\\"}] , \"model\" : \"m\"^}",
@@ -30,8 +30,8 @@ public final class JsonBodyFuzz {
     private static final int CAP = 100;
     private static final List<String> CAPS = List.of("max_tokens", "max_completion_tokens");
 
-    /** Past this, a string's tail is skipped unread, and left for the provider to judge. */
-    private static final int ALWAYS_READ_BYTES = 256;
+    /** A longer value is only skimmed, and left for the provider to judge. */
+    private static final int ALWAYS_READ_BYTES = 512;
 
     private static final ObjectMapper TREES = JsonMapper.builder(JsonFactory.builder()
                     .disable(JsonFactory.Feature.CHARSET_DETECTION)
@@ -43,7 +43,7 @@ public final class JsonBodyFuzz {
 
     public static void fuzzerTestOneInput(byte[] input) {
         byte[] body = new String(input, ISO_8859_1)
-                .replace("~", "x".repeat(257))
+                .replace("~", "x".repeat(513))
                 .replace("^", " ".repeat(7950))
                 .getBytes(ISO_8859_1);
         JsonNode tree = parse(body);

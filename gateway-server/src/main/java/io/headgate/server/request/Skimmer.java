@@ -1,0 +1,227 @@
+package io.headgate.server.request;
+
+import static io.headgate.server.request.Punctuation.BLOCK_BYTES;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import io.headgate.server.wire.Json;
+import io.netty.buffer.ByteBuf;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Steps through a JSON value from one quote or bracket to the next, many times quicker than a parser. It sees no
+ * numbers or literals, and takes the commas between things on trust. Whatever reads a value starts on its first mark and
+ * stops on its last. A thread can use one at a time.
+ */
+final class Skimmer {
+    /** More than any name or id that the gateway reads. */
+    static final int KEPT_CHARS = 264;
+
+    /** Enough for {@link #KEPT_CHARS} that are all escapes. */
+    private static final int KEPT_BYTES = 6 * KEPT_CHARS;
+
+    /** What the start of a UTF-8 sequence decodes to. */
+    private static final char CUT_CHARACTER = '\ufffd';
+
+    private final ByteBuf json;
+    private final Punctuation window = Punctuation.ofThisThread();
+    private int base;
+    private int blocks;
+    private int block;
+    private long marksLeftInBlock;
+    private int index;
+    private int depth;
+
+    /** Borrows {@code json}. */
+    Skimmer(ByteBuf json) {
+        this.json = json;
+    }
+
+    /** Moves forward to a value's first mark, inside {@code depth} arrays and objects. */
+    void startAt(int offset, int depth) throws IOException {
+        this.depth = depth;
+        if (offset >= base + blocks * BLOCK_BYTES) {
+            window.restart();
+            load(offset);
+        }
+        block = (offset - base) / BLOCK_BYTES;
+        marksLeftInBlock = window.marks[block] & -1L << (offset - base);
+        advance();
+    }
+
+    ByteBuf body() {
+        return json;
+    }
+
+    /** The quote or bracket that it stands on. */
+    byte mark() {
+        return window.bytes[index];
+    }
+
+    int offset() {
+        return base + index;
+    }
+
+    /** On an opening bracket, prepares for {@link #nextField} or {@link #nextElement}. */
+    void enter() throws StreamConstraintsException {
+        if (++depth > Json.MAX_DEPTH) {
+            throw tooDeep();
+        }
+    }
+
+    /** Moves to the array's next string, array or object, or else to its end. */
+    boolean nextElement() throws IOException {
+        advance();
+        if (mark() != ']') {
+            return true;
+        }
+        depth--;
+        return false;
+    }
+
+    /** Moves to the next value that is a string, array or object, and returns its key. At the object's end, null. */
+    @Nullable
+    Word nextField() throws IOException {
+        advance();
+        while (mark() == '"') {
+            Word key = word();
+            advance();
+            if (followsColon()) {
+                return key;
+            }
+        }
+        if (mark() != '}') {
+            throw malformed();
+        }
+        depth--;
+        return null;
+    }
+
+    private boolean followsColon() {
+        for (int at = index - 1; ; at--) {
+            byte before = at >= 0 ? window.bytes[at] : json.getByte(base + at);
+            if (before > ' ') {
+                return before == ':';
+            }
+        }
+    }
+
+    /** Reads a string as one of the words that mean something. */
+    Word word() throws IOException {
+        int start = offset() + 1;
+        advance();
+        int from = start - base;
+        if (from >= 0) {
+            Word word = Word.spelled(window.bytes, from, index - from);
+            if (word != Word.OTHER || window.escapeBytesBefore(from) == window.escapeBytesBefore(index)) {
+                return word;
+            }
+        }
+        return Word.spelled(textOf(start, offset()));
+    }
+
+    /** Reads a string, and returns about how many bytes of UTF-8 it stands for. */
+    int textBytes() throws IOException {
+        int start = offset() + 1 - window.escapeBytesBefore(index);
+        advance();
+        return Math.max(0, offset() - window.escapeBytesBefore(index) - start);
+    }
+
+    /** Reads a string, and returns its first {@link #KEPT_CHARS}. */
+    String text() throws IOException {
+        int start = offset() + 1;
+        advance();
+        return textOf(start, offset());
+    }
+
+    /** The first {@link #KEPT_CHARS} of the string whose content lies here. */
+    String textOf(int start, int end) throws IOException {
+        int length = Math.min(end - start, KEPT_CHARS);
+        String text = json.toString(start, length, UTF_8);
+        if (text.length() == length && text.indexOf('\\') < 0 && text.indexOf(CUT_CHARACTER) < 0) {
+            return text;
+        }
+        // Four of these letters complete whatever escape is cut.
+        String content = end - start > KEPT_BYTES
+                ? json.toString(start, KEPT_BYTES, UTF_8) + "bbbb"
+                : json.toString(start, end - start, UTF_8);
+        try (JsonParser parser = Json.FACTORY.createParser('"' + content + '"')) {
+            text = parser.nextTextValue();
+        }
+        return text.substring(0, Math.min(text.length(), KEPT_CHARS));
+    }
+
+    /** Reads any value, and returns its length. */
+    int skipValue() throws IOException {
+        int start = offset();
+        switch (mark()) {
+            case '"' -> advance();
+            case '[', '{' -> skipNested();
+            default -> throw malformed();
+        }
+        return offset() + 1 - start;
+    }
+
+    private void skipNested() throws IOException {
+        byte[] bytes = window.bytes;
+        int mostOpen = Json.MAX_DEPTH - depth;
+        int open = 1;
+        while (true) {
+            for (long left = marksLeftInBlock & window.brackets[block]; left != 0; left &= left - 1) {
+                int at = block * BLOCK_BYTES + Long.numberOfTrailingZeros(left);
+                // Both opening brackets have this bit, and neither closing one.
+                open += (bytes[at] & 2) - 1;
+                if (open == 0) {
+                    index = at;
+                    marksLeftInBlock &= -2L << at;
+                    return;
+                }
+                if (open > mostOpen) {
+                    throw tooDeep();
+                }
+            }
+            nextMarkedBlock();
+        }
+    }
+
+    private void advance() throws IOException {
+        if (marksLeftInBlock == 0) {
+            nextMarkedBlock();
+        }
+        long left = marksLeftInBlock;
+        index = block * BLOCK_BYTES + Long.numberOfTrailingZeros(left);
+        marksLeftInBlock = left & (left - 1);
+    }
+
+    private void nextMarkedBlock() throws IOException {
+        long[] marks = window.marks;
+        int next = block;
+        do {
+            if (++next == blocks) {
+                load(base + blocks * BLOCK_BYTES);
+                next = 0;
+            }
+        } while (marks[next] == 0);
+        block = next;
+        marksLeftInBlock = marks[next];
+    }
+
+    private void load(int from) throws JsonParseException {
+        if (from >= json.writerIndex()) {
+            throw malformed();
+        }
+        base = from;
+        blocks = window.load(json, from);
+    }
+
+    private static JsonParseException malformed() {
+        return new JsonParseException("its quotes and brackets do not match");
+    }
+
+    private static StreamConstraintsException tooDeep() {
+        return new StreamConstraintsException("nested too deeply");
+    }
+}
