@@ -51,7 +51,19 @@ final class HiddenCap {
      * @param quick whether calls are so quick that, were a rate what refused, this many slots would use it all
      */
     record Refused(
-            Ticket ticket, int inFlight, double endsPerSecond, Failure failure, boolean doubtful, boolean quick) {}
+            Ticket ticket, int inFlight, double endsPerSecond, Failure failure, boolean doubtful, boolean quick) {
+        /** What a try beyond the cap would cost. */
+        long pauseNanos() {
+            return doubtful ? 0 : failure.retryAfterNanos();
+        }
+    }
+
+    /** What the provider was probably running when a refused call arrived, and the most that it can have been. */
+    private record Count(int running, int most) {
+        boolean isTelling() {
+            return running >= TELLING_COUNT && most - running <= 1 + CLOSE_COUNT * most;
+        }
+    }
 
     final ProvenCount proven = new ProvenCount();
     private final Patience patience = new Patience();
@@ -126,20 +138,19 @@ final class HiddenCap {
     boolean explain(Refused throttle, long now) {
         Ticket ticket = throttle.ticket();
         proven.refused(ticket.provenBefore, now - ticket.grantedNanos);
-        // What the provider was probably running when the call arrived, and the most that it can have been.
         int running =
                 Math.max(1, throttle.inFlight() - proven.grantedAfter(ticket.grantedNanos + oneWayNanos(ticket, now)));
-        int most = Math.max(ticket.alongside, throttle.inFlight());
+        Count count = new Count(running, Math.max(ticket.alongside, throttle.inFlight()));
         if (ticket.grantedNanos >= throttledNanos) {
             boolean first = throttledNanos < 0 || now - throttledNanos > MEMORY_NANOS;
             callsPerSecondBefore = first ? 0 : (ticket.number - throttledNumber) / Seconds.of(now - throttledNanos);
             boolean secondOpinion = !first && (peersError == 0 || now - throttledNanos > PEERS_LAG_NANOS);
             throttledNanos = now;
             throttledNumber = ticket.number;
-            explained = judge(throttle, running, most, first, secondOpinion, now);
+            explained = judge(throttle, count, first, secondOpinion, now);
         } else if (confirmations == 0 && ceiling > 0) {
             // Once the last refusal of a burst is in, what is left is what the provider took.
-            ceiling = Math.min(ceiling, most);
+            ceiling = Math.min(ceiling, count.most);
             allowed = Math.min(allowed, Math.max(running, proven.calls()));
             suspect = Math.min(suspect, allowed);
         }
@@ -150,40 +161,44 @@ final class HiddenCap {
         return Math.min(MAX_ONE_WAY_NANOS, (now - refused.grantedNanos) / 2);
     }
 
-    private boolean judge(Refused throttle, int running, int most, boolean first, boolean secondOpinion, long now) {
-        long pauseNanos = throttle.doubtful() ? 0 : throttle.failure().retryAfterNanos();
-        double error = peersError + (enforced ? 0 : Math.floor(COUNT_ERROR * most));
+    /** The first 429 of a run has another cause, or confirms the suspected cap, or raises a new suspicion. */
+    private boolean judge(Refused throttle, Count count, boolean first, boolean secondOpinion, long now) {
+        double error = peersError + (enforced ? 0 : Math.floor(COUNT_ERROR * count.most));
+        boolean belowProven = count.most == 0 || count.most + error < proven.calls();
         boolean untried = enforced && allowed <= suspect && peersError == 0;
         // A rate that a false cap nearly keeps to would otherwise wear it down one slot and one 429 at a time.
-        if (most == 0 || (untried && strayed) || isTimed(throttle.failure()) || most + error < proven.calls()) {
-            return stray(most, throttle.inFlight());
+        if (belowProven || (untried && strayed) || isTimed(throttle.failure())) {
+            return stray(count.most, throttle.inFlight());
         }
         strayed = untried;
-        boolean withinCeiling = enforced
-                ? proven.calls() - error <= OUTGROWN * ceiling + 1
-                : Math.max(proven.calls(), running) - error <= ceiling;
-        if (ceiling > 0 && withinCeiling && (enforced || secondOpinion)) {
+        if (isWithinCeiling(count, error) && (enforced || secondOpinion)) {
             // Some calls end while a reply is on its way, and a cap that is one too high costs another pause.
             double ending = throttle.endsPerSecond() * Seconds.of(oneWayNanos(throttle.ticket(), now));
-            confirm(running - (int) Math.sqrt(2 * ending), most);
-            enforce(pauseNanos, now);
+            confirm(count.running - (int) Math.sqrt(2 * ending), count.most);
+            enforce(throttle.pauseNanos(), now);
             // Where a limit for each second fits too, both stand until a try is refused.
             return !throttle.doubtful() || confirmations > 1;
         }
-        ceiling = most;
-        // A second 429 would cost another pause, and a cap that is wrong does quick calls no harm.
-        boolean settled = first
-                && throttle.quick()
-                && running >= TELLING_COUNT
-                && pauseNanos > 0
-                && peersError == 0
-                && most - running <= 1 + CLOSE_COUNT * most;
-        stepFrom(
-                settled ? Math.max(proven.calls(), running) : Math.max(proven.calls(), (proven.calls() + running) / 2));
-        if (settled) {
-            enforce(pauseNanos, now);
-        }
+        suspectAnew(throttle, count, first, now);
         return false;
+    }
+
+    private boolean isWithinCeiling(Count count, double error) {
+        return ceiling > 0
+                && (enforced
+                        ? proven.calls() - error <= OUTGROWN * ceiling + 1
+                        : Math.max(proven.calls(), count.running) - error <= ceiling);
+    }
+
+    private void suspectAnew(Refused throttle, Count count, boolean first, long now) {
+        ceiling = count.most;
+        // A second 429 would cost another pause, and a cap that is wrong does quick calls no harm.
+        if (first && throttle.quick() && throttle.pauseNanos() > 0 && peersError == 0 && count.isTelling()) {
+            stepFrom(Math.max(proven.calls(), count.running));
+            enforce(throttle.pauseNanos(), now);
+        } else {
+            stepFrom(Math.max(proven.calls(), (proven.calls() + count.running) / 2));
+        }
     }
 
     private void confirm(int running, int most) {

@@ -6,6 +6,7 @@ import io.headgate.core.budget.Demand;
 import io.headgate.core.budget.Estimate;
 import io.headgate.core.budget.Pool;
 import io.headgate.core.budget.Seconds;
+import io.headgate.core.budget.SlidingWindow;
 import io.headgate.core.call.Usage;
 import io.headgate.core.call.WaitCause;
 import io.headgate.core.provider.Meter;
@@ -84,8 +85,9 @@ final class TokenGate {
         if (!above.present() && ageSeconds >= NEW_POOL_SECONDS) {
             return 0;
         }
-        if (budget.slidingSeconds() > 0) {
-            return slidingFloor(budget, above, now);
+        SlidingWindow sliding = budget.slidingWindow();
+        if (sliding != null) {
+            return slidingFloor(budget, sliding, above, now);
         }
         double secondsToTurn = budget.secondsWithoutRefill(now);
         return secondsToTurn > 0 ? windowFloor(budget, above, secondsToTurn) : bucketFloor(budget, above, ageSeconds);
@@ -93,16 +95,17 @@ final class TokenGate {
 
     /**
      * The higher classes form a queue on the refill. Its backlog rarely exceeds a few of their large calls, times
-     * load / (1 - load), and more where others join the same queue.
+     * load / (1 - load). Others on the same budget lengthen that queue, and their own bursts fall on the floor as well.
      */
     private static double bucketFloor(Budget budget, Demand.Above above, double ageSeconds) {
         double refill = budget.perSecond();
         double largeCall = above.largeCall(budget.meter());
         double load = Math.min(0.9, above.perSecond(budget.meter()) / refill);
-        double backlog = largeCall * (1 + 2 * load / (1 - load)) * (1 + budget.othersShare());
+        double crowding = 1 + budget.othersShare();
+        double backlog = largeCall * (1 + 2 * load / (1 - load)) * crowding;
         double most = Math.max(MAX_FLOOR_SECONDS * refill, Math.min(2 * largeCall, budget.capacity() / 10));
         double floor = Math.min(most, Math.max(MIN_FLOOR_SECONDS * refill, backlog));
-        return Math.min(floor * budget.floorScale(ageSeconds), budget.capacity() / 2);
+        return Math.min(floor * (crowding * budget.floorScale(ageSeconds)), budget.capacity() / 2);
     }
 
     /**
@@ -117,12 +120,12 @@ final class TokenGate {
     }
 
     /** A little, and what the higher classes will want before enough of what was sent comes back. */
-    private static double slidingFloor(Budget budget, Demand.Above above, long now) {
+    private static double slidingFloor(Budget budget, SlidingWindow window, Demand.Above above, long now) {
         double lacking = 0;
         for (int part = 1; part < SLIDING_PARTS; part++) {
-            double seconds = budget.slidingSeconds() * part / SLIDING_PARTS;
+            double seconds = window.seconds() * part / SLIDING_PARTS;
             double wanted = above.perSecond(budget.meter()) * (seconds - Seconds.of(Hold.PROMPT_NANOS));
-            lacking = Math.max(lacking, wanted - budget.refillWithin(seconds, now));
+            lacking = Math.max(lacking, wanted - window.refillWithin(seconds, now));
         }
         return lacking + SLIDING_FLOOR_SHARE * budget.capacity();
     }

@@ -2,6 +2,7 @@ package io.headgate.core.budget;
 
 import io.headgate.core.provider.Meter;
 import io.headgate.core.status.BudgetStatus;
+import org.jspecify.annotations.Nullable;
 
 /** One limit that calls draw on. The scheduler's lock owns it. */
 public interface Budget {
@@ -56,14 +57,9 @@ public interface Budget {
         return 0;
     }
 
-    /** How long each charge is held in a sliding window, where a floor is quota lost; otherwise 0. */
-    default double slidingSeconds() {
-        return 0;
-    }
-
-    /** What will come back in that time, short of a turn. */
-    default double refillWithin(double seconds, long now) {
-        return perSecond() * seconds;
+    /** Null for a budget of any other shape. */
+    default @Nullable SlidingWindow slidingWindow() {
+        return null;
     }
 
     /** A new pool's load and charge rule are rough guesses, so its floor starts larger; lower classes get it later. */

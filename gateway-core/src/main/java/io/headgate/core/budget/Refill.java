@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 final class Refill {
     static final double MINUTE_SECONDS = 60;
 
+    /** Waiting for less would wake the scheduler for next to nothing. */
+    static final long MIN_WAIT_NANOS = Seconds.toNanos(0.001);
+
     /** A reply later than this is set against a window that the ledger has partly forgotten. */
     private static final double LONG_CALL_SECONDS = 20;
 

@@ -8,7 +8,7 @@ import java.util.Arrays;
  * level hardly moves under load, which gives a {@link LevelFilter} nothing to learn from, so the charge rule is only
  * scaled to what the headers show as used. The scheduler's lock owns it.
  */
-final class SlidingLevel {
+final class SlidingLevel implements SlidingWindow {
     /** How long a call may take to reach the provider. */
     private static final long ARRIVAL_NANOS = Seconds.toNanos(0.04);
 
@@ -17,8 +17,6 @@ final class SlidingLevel {
 
     /** The share of the limit that is held back for doubt. */
     private static final double MARGIN = 0.01;
-
-    private static final long MIN_WAIT_NANOS = Seconds.toNanos(0.001);
 
     private static final double MISFIT_GAIN = 0.1;
     private static final double SCALE_GAIN = 0.03;
@@ -31,6 +29,7 @@ final class SlidingLevel {
     private final Ledger ledger;
     private final double[] weights;
     private final double limit;
+    private final double lengthSeconds;
     private final long lengthNanos;
 
     /** From then on, the ledger knows all that this gateway has in the window. */
@@ -78,6 +77,7 @@ final class SlidingLevel {
         this.ledger = ledger;
         this.weights = weights;
         this.limit = limit;
+        this.lengthSeconds = seconds;
         this.lengthNanos = Seconds.toNanos(seconds) + ARRIVAL_NANOS;
         this.completeNanos = now + lengthNanos;
         this.candidates = Arrays.stream(Sampling.values()).map(Foreign::new).toArray(Foreign[]::new);
@@ -99,8 +99,15 @@ final class SlidingLevel {
         foreign.nanos = now;
     }
 
+    @Override
+    public double seconds() {
+        return lengthSeconds;
+    }
+
     /** What was in the window before this gateway came is all back by the time that the ledger is complete. */
-    double refillWithin(long nanos, long now) {
+    @Override
+    public double refillWithin(double seconds, long now) {
+        long nanos = Seconds.toNanos(seconds);
         double foreignShare = Math.min(1, (double) nanos / (now < completeNanos ? completeNanos - now : lengthNanos));
         return own(ledger.total(), now) - own(ledger.total(), now + nanos) + foreign.at(now) * foreignShare;
     }
@@ -113,7 +120,7 @@ final class SlidingLevel {
         }
         long own = ledger.whenCharged(now - lengthNanos, weights, missing / scale, now) + lengthNanos;
         long others = foreign.at(now) < missing ? own : now + (long) (lengthNanos * missing / foreign.amount);
-        return Math.max(now + MIN_WAIT_NANOS, Math.min(own, others));
+        return Math.max(now + Refill.MIN_WAIT_NANOS, Math.min(own, others));
     }
 
     void observe(Reading reading, Debit debit, long now) {

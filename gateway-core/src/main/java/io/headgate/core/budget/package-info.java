@@ -11,7 +11,7 @@
  * level(t) = min(ceiling(t), R + (r - f)(t - s) - w · (X(t) - X(s)))
  * </pre>
  *
- * The ceiling is a local bucket that was full at s; it stands for the refill that is lost at the capacity. Each attempt
+ * The ceiling ({@code FilteredLevel}) is a local bucket that was full at s; it stands for the refill that is lost at the capacity. Each attempt
  * keeps X at its own send, so nothing is replayed, and a stale or reordered header costs no more than a fresh one.
  *
  * <h2>Learning the rule</h2>
