@@ -3,6 +3,7 @@ package io.headgate.admin.api;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headgate.admin.Bearer;
 import io.headgate.admin.BrowserGuard;
 import io.headgate.admin.GatewayControl;
 import io.headgate.core.config.ListenerConfig;
@@ -16,8 +17,6 @@ import java.util.Optional;
 
 /** Decides who may use the routes under /admin. It reads the token anew each time, so a reload can rotate it. */
 public final class AdminAccess {
-    private static final String BEARER = "Bearer ";
-
     private final GatewayControl gateway;
     private final boolean onLoopback;
 
@@ -48,11 +47,10 @@ public final class AdminAccess {
     }
 
     private static boolean carries(HttpHeaders headers, Secret token) {
-        String sent = headers.get(HttpHeaderNames.AUTHORIZATION, "");
+        String sent = Bearer.tokenIn(headers.get(HttpHeaderNames.AUTHORIZATION, ""));
         // The comparison's time depends on the length of its first argument alone, which the caller knows.
-        return sent.regionMatches(true, 0, BEARER, 0, BEARER.length())
+        return sent != null
                 && MessageDigest.isEqual(
-                        sent.substring(BEARER.length()).strip().getBytes(ISO_8859_1),
-                        token.value().getBytes(UTF_8));
+                        sent.getBytes(ISO_8859_1), token.value().getBytes(UTF_8));
     }
 }

@@ -1,5 +1,8 @@
 package io.headgate.server.proxy;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.headgate.admin.Bearer;
 import io.headgate.core.config.ClientConfig;
 import io.headgate.core.config.Durations;
 import io.headgate.server.request.Refusal;
@@ -27,7 +30,6 @@ final class CallerHeaders {
             .map(AsciiString::cached)
             .toList();
 
-    private static final String BEARER = "Bearer ";
     private static final int MAX_IDEMPOTENCY_KEY_CHARS = 256;
 
     /** A refusal is only of use if it arrives before the caller gives up. */
@@ -45,9 +47,7 @@ final class CallerHeaders {
             String value = headers.get(name);
             if (value != null) {
                 anyKey = true;
-                boolean bearer = value.regionMatches(true, 0, BEARER, 0, BEARER.length());
-                ClientConfig client = settings.clientWithKey(
-                        bearer ? value.substring(BEARER.length()).strip() : value);
+                ClientConfig client = settings.clientWithKey(requireNonNullElse(Bearer.tokenIn(value), value));
                 if (client != null) {
                     return client;
                 }
