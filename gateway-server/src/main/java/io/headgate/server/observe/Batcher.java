@@ -88,10 +88,11 @@ final class Batcher<T> {
     private void run() {
         try {
             while (awaitItems()) {
-                LockSupport.parkNanos(lingerNanos);
-                List<T> batch = take();
-                writer.accept(batch);
-                markWritten(batch.size());
+                // Under steady traffic it never waits to be woken, which would cost some call its time.
+                for (List<T> batch = lingerAndTake(); !batch.isEmpty(); batch = lingerAndTake()) {
+                    writer.accept(batch);
+                    markWritten(batch.size());
+                }
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -103,6 +104,11 @@ final class Batcher<T> {
             wait();
         }
         return !pending.isEmpty();
+    }
+
+    private List<T> lingerAndTake() {
+        LockSupport.parkNanos(lingerNanos);
+        return take();
     }
 
     private synchronized List<T> take() {

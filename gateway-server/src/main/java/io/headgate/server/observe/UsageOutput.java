@@ -32,7 +32,7 @@ final class UsageOutput implements AutoCloseable {
     private final Context context = new ContextBase();
     private final OutputStreamAppender<byte[]> appender;
     private final @Nullable Path file;
-    private final @Nullable Object fileKey;
+    private @Nullable Object fileKey;
     private @Nullable Status error;
 
     /** Blocks for as long as opening does, which for a named pipe is until it has a reader. */
@@ -122,7 +122,13 @@ final class UsageOutput implements AutoCloseable {
             plain.setFile(file.toString());
             return plain;
         }
-        RollingFileAppender<byte[]> rolling = new RollingFileAppender<>();
+        RollingFileAppender<byte[]> rolling = new RollingFileAppender<>() {
+            @Override
+            public void rollover() {
+                super.rollover();
+                fileKey = keyOf(file);
+            }
+        };
         rolling.setFile(file.toString());
 
         NumberedFiles names = new NumberedFiles(file, storage.usageLogMaxTotalBytes() / storage.usageLogMaxFileBytes());
