@@ -28,8 +28,8 @@ import org.slf4j.LoggerFactory;
 final class Exchange {
     private static final Logger LOG = LoggerFactory.getLogger(Exchange.class);
 
-    /** Inspecting this much takes a millisecond at worst. Larger or compressed bodies leave the event loop. */
-    private static final int INLINE_BODY_BYTES = 256 << 10;
+    /** Inspecting this much takes about half a millisecond. Larger or compressed bodies leave the event loop. */
+    private static final int INLINE_BODY_BYTES = 1 << 20;
 
     private enum State {
         RECEIVING,

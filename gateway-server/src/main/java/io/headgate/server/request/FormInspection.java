@@ -11,6 +11,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class FormInspection implements Inspection {
     private static final String DISPOSITION = "content-disposition:";
+    private static final Predicate<String> HEADER_LINE =
+            Pattern.compile("^[\\w-]+:").asPredicate();
     private static final byte[] BLANK_LINE = Bytes.ascii("\r\n\r\n");
     private static final int MAX_PART_HEAD_BYTES = 8 << 10;
     private static final int MAX_PARTS = 1000;
@@ -48,6 +52,7 @@ final class FormInspection implements Inspection {
 
     private void readParts(ByteBuf body) throws RefusedException {
         byte[] delimiter = ("\r\n--" + boundary).getBytes(ISO_8859_1);
+        ByteSearch search = new ByteSearch(body);
         firstDelimiter = textAt(body, 0, 2).equals("\r\n") ? 2 : 0;
         int start = firstDelimiter + delimiter.length - 2;
         if (!textAt(body, firstDelimiter, start - firstDelimiter).equals("--" + boundary)) {
@@ -57,8 +62,9 @@ final class FormInspection implements Inspection {
             if (parts.size() == MAX_PARTS) {
                 throw RefusedException.badRequest("The multipart body has more than " + MAX_PARTS + " parts.");
             }
-            int end = find(body, start, bodyBytes, delimiter);
-            readPart(body, new Span(start, end));
+            int end = find(search, start, bodyBytes, delimiter);
+            int headEnd = find(search, start, Math.min(end, start + MAX_PART_HEAD_BYTES), BLANK_LINE);
+            readPart(body, new Span(start, end), headEnd);
             start = end + delimiter.length;
         }
         // Parsers disagree about what may follow, and one of them could find another part there.
@@ -76,9 +82,8 @@ final class FormInspection implements Inspection {
         return RefusedException.badRequest("The multipart body is cut short, or does not match its boundary.");
     }
 
-    private void readPart(ByteBuf body, Span part) throws RefusedException {
+    private void readPart(ByteBuf body, Span part, int headEnd) throws RefusedException {
         parts.add(part);
-        int headEnd = find(body, part.start(), Math.min(part.end(), part.start() + MAX_PART_HEAD_BYTES), BLANK_LINE);
         List<String> lines = textAt(body, part.start(), headEnd - part.start())
                 .lines()
                 .skip(1)
@@ -86,7 +91,7 @@ final class FormInspection implements Inspection {
         List<String> dispositions = lines.stream()
                 .filter(line -> line.regionMatches(true, 0, DISPOSITION, 0, DISPOSITION.length()))
                 .toList();
-        if (dispositions.size() != 1 || !lines.stream().allMatch(line -> line.matches("(?s)[\\w-]+:.*"))) {
+        if (dispositions.size() != 1 || !lines.stream().allMatch(HEADER_LINE)) {
             throw RefusedException.badRequest("Each multipart part needs one Content-Disposition, and plain headers.");
         }
         String name = HeaderParameters.only("name", dispositions.get(0));
@@ -107,19 +112,12 @@ final class FormInspection implements Inspection {
         return body.toString(value.start(), Math.min(value.length(), MAX_MODEL_CHARS + 1), UTF_8);
     }
 
-    private static int find(ByteBuf body, int from, int to, byte[] wanted) throws RefusedException {
-        byte[] window = Bytes.scratch();
-        // Windows overlap, so a match that straddles one's edge is whole in the next.
-        for (int base = from; base < to; base += window.length - wanted.length) {
-            int count = Math.min(window.length, to - base);
-            body.getBytes(base, window, 0, count);
-            for (int at = 0; (at = Bytes.indexOf(window, at, count, '\r')) >= 0; at++) {
-                if (Bytes.startsWith(window, at, count, wanted)) {
-                    return base + at;
-                }
-            }
+    private static int find(ByteSearch search, int from, int to, byte[] wanted) throws RefusedException {
+        int at = search.indexOf(wanted, from, to);
+        if (at < 0) {
+            throw malformed();
         }
-        throw malformed();
+        return at;
     }
 
     @Override

@@ -24,6 +24,8 @@ import io.netty.util.concurrent.DefaultThreadFactory;
  * corrupts native memory when one of its loops shuts down.
  */
 public final class Transport {
+    private static final int LARGE_SEND_BYTES = 16 << 10;
+
     private Transport() {}
 
     public static EventLoopGroup loops(int threads) {
@@ -48,9 +50,13 @@ public final class Transport {
 
     /**
      * Writes now, and flushes once the loop has read all that is ready. Sends that follow each other cost the kernel
-     * less than sends between other work. Takes ownership of {@code bytes}.
+     * less than sends between other work. A large send leaves at once, while its bytes are in the CPU's cache. Takes
+     * ownership of {@code bytes}.
      */
     public static ChannelFuture send(Channel channel, ByteBuf bytes) {
+        if (bytes.readableBytes() >= LARGE_SEND_BYTES) {
+            return channel.writeAndFlush(bytes);
+        }
         ChannelFuture written = channel.write(bytes);
         channel.eventLoop().execute(channel::flush);
         return written;
