@@ -5,7 +5,6 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import io.headgate.core.call.CallSize;
-import io.headgate.core.config.Limits;
 import io.headgate.core.provider.Api;
 import io.headgate.server.wire.Json;
 import io.netty.buffer.ByteBuf;
@@ -89,6 +88,10 @@ final class JsonInspection implements Inspection {
             }
             case "tools", "functions" -> {
                 json.skim(prompt::readTools);
+                return;
+            }
+            case "images", "mask" -> {
+                json.skim(prompt::readStoredIds);
                 return;
             }
             case "model" -> readModel(json);
@@ -203,22 +206,16 @@ final class JsonInspection implements Inspection {
     public CallSize size(long outputCap) {
         long cap = CallSize.NO_CAP;
         for (Cap each : caps) {
-            boolean replaced = isCapped(outputCap) && !each.isNull() && exceeds(each, outputCap);
+            boolean replaced = CallSize.isCapped(api, outputCap) && !each.isNull() && exceeds(each, outputCap);
             cap = Math.max(cap, replaced ? outputCap : each.tokens());
         }
-        if (isCapped(outputCap) && (cap < 0 || cap > outputCap)) {
-            cap = outputCap;
-        }
+        cap = CallSize.capAsSent(api, cap, outputCap);
         return new CallSize(prompt.tokens(), prompt.toolTokens(), cap < 0 ? cap : cap * choices, bodyBytes);
     }
 
     /** Some servers read 0 as no cap, but a legacy completion of 0 tokens only scores its prompt. */
     private boolean exceeds(Cap cap, long outputCap) {
         return cap.tokens() < (api == Api.COMPLETIONS ? 0 : 1) || cap.tokens() > outputCap;
-    }
-
-    private boolean isCapped(long outputCap) {
-        return outputCap != Limits.UNSET && api.metering() == Api.Metering.GENERATION;
     }
 
     @Override
@@ -233,7 +230,7 @@ final class JsonInspection implements Inspection {
                 added.add("\"model\":" + name);
             }
         }
-        if (isCapped(rewrite.outputCap())) {
+        if (CallSize.isCapped(api, rewrite.outputCap())) {
             lowerCaps(rewrite, splice, added);
         }
         if (rewrite.askForUsage()) {

@@ -46,25 +46,29 @@ final class PromptMeter {
     void readTools(Skimmer json) throws IOException, RefusedException {
         int start = json.offset();
         if (api == Api.RESPONSES) {
-            readToolValue(Word.NONE, json);
+            readStoredIds(json);
         } else {
             json.skipValue();
         }
         toolBytes += json.offset() + 1 - start;
     }
 
-    /** A provider's own tools can name its vector stores and files. */
-    private void readToolValue(Word key, Skimmer json) throws IOException, RefusedException {
-        if (json.mark() == '"' && (key == Word.VECTOR_STORE_IDS || key == Word.FILE_IDS)) {
+    /** A provider's own tools can name its vector stores and files, and so can an image edit. */
+    void readStoredIds(Skimmer json) throws IOException, RefusedException {
+        readStoredIds(Word.NONE, json);
+    }
+
+    private void readStoredIds(Word key, Skimmer json) throws IOException, RefusedException {
+        if (json.mark() == '"' && (key == Word.VECTOR_STORE_IDS || key == Word.FILE_IDS || key == Word.FILE_ID)) {
             refer(StateRef.Kind.ITEM, json.text());
         } else if (json.mark() == '[') {
             for (json.enter(); json.nextElement(); ) {
-                readToolValue(key, json);
+                readStoredIds(key, json);
             }
         } else if (json.mark() == '{' && key != Word.PARAMETERS) {
             json.enter();
-            for (Word name; (name = json.nextField()) != null; ) {
-                readToolValue(name, json);
+            for (Word name = json.nextField(); name != null; name = json.nextField()) {
+                readStoredIds(name, json);
             }
         } else {
             json.skipValue();
@@ -77,7 +81,7 @@ final class PromptMeter {
             refer(kind, json.text());
         } else if (json.mark() == '{') {
             json.enter();
-            for (Word name; (name = json.nextField()) != null; ) {
+            for (Word name = json.nextField(); name != null; name = json.nextField()) {
                 if (name == Word.ID) {
                     readReference(kind, json);
                 } else {
@@ -139,7 +143,7 @@ final class PromptMeter {
         int idEnd = 0;
         long payloadBytes = 0;
         json.enter();
-        for (Word name; (name = json.nextField()) != null; ) {
+        for (Word name = json.nextField(); name != null; name = json.nextField()) {
             boolean isString = json.mark() == '"';
             if (isString && name == Word.TYPE) {
                 type = json.word();

@@ -22,7 +22,7 @@ final class Punctuation {
     private static final long ONES = 0x0101010101010101L;
     private static final long LOW_BITS = 0x7f * ONES;
     private static final long LOW_NIBBLES = 0x0f * ONES;
-    private static final long ODD_BITS = 0xaa * ONES;
+    private static final long ODD_BITS = 0xaaaaaaaaaaaaaaaaL;
 
     private static final FastThreadLocal<Punctuation> WINDOWS = new FastThreadLocal<>() {
         @Override
@@ -71,7 +71,8 @@ final class Punctuation {
         Arrays.fill(bytes, count, blocks * BLOCK_BYTES, (byte) ' ');
         bytesAsWords.get(0, words, 0, blocks * BLOCK_WORDS);
         flagBytes(words, blocks * BLOCK_WORDS);
-        gatherFlags(blocks);
+        gatherFlags(words, marks, brackets, blocks);
+        sortNibbles(marks, brackets, blocks);
         transpose(marks, blocks);
         transpose(brackets, blocks);
         resolveStrings(blocks);
@@ -84,7 +85,8 @@ final class Punctuation {
         return escapeBytesBeforeBlock[block] + Long.bitCount(escapeBytes[block] & ~(-1L << index));
     }
 
-    // JDK 17 vectorises flagBytes and transpose, which makes them five times faster, only while each is short and has
+    // JDK 17 vectorises flagBytes, sortNibbles and transpose, which makes them five times faster, only while each is
+    // short and has
     // one index.
 
     /** Sets bit 0 of a quote, bit 4 of a bracket, and both of a backslash. */
@@ -92,22 +94,28 @@ final class Punctuation {
         for (int i = 0; i < count; i++) {
             long word = words[i];
             long low = word & LOW_BITS;
-            long neither = ((low ^ '"' * ONES) + LOW_BITS) & ((low ^ '\\' * ONES) + LOW_BITS) | word;
+            long neither = (((low ^ ('"' * ONES)) + LOW_BITS) & ((low ^ ('\\' * ONES)) + LOW_BITS)) | word;
             // Outside JSON's strings, only brackets have 27 or more in their low five bits.
             long bracketLike = (word & 0x1f * ONES) + 5 * ONES;
             words[i] = (~neither >>> 7 & ONES) | (bracketLike >>> 1 & 0x10 * ONES);
         }
     }
 
-    /** Packs each flag of a block's eight words into one, with a byte for each column. */
-    private void gatherFlags(int blocks) {
-        long[] flags = words;
+    /** Packs the flags of a block's early four words into one, and those of its late four into another. */
+    private static void gatherFlags(long[] flags, long[] early, long[] late, int blocks) {
         for (int block = 0; block < blocks; block++) {
             int at = block * BLOCK_WORDS;
-            long early = flags[at] + 2 * flags[at + 1] + 4 * flags[at + 2] + 8 * flags[at + 3];
-            long late = flags[at + 4] + 2 * flags[at + 5] + 4 * flags[at + 6] + 8 * flags[at + 7];
-            marks[block] = (early & LOW_NIBBLES) | (late & LOW_NIBBLES) << 4;
-            brackets[block] = (early >>> 4 & LOW_NIBBLES) | (late & ~LOW_NIBBLES);
+            early[block] = flags[at] + 2 * (flags[at + 1] + 2 * (flags[at + 2] + 2 * flags[at + 3]));
+            late[block] = flags[at + 4] + 2 * (flags[at + 5] + 2 * (flags[at + 6] + 2 * flags[at + 7]));
+        }
+    }
+
+    /** Leaves the low nibbles of both in {@code low}, and the high ones in {@code high}. */
+    private static void sortNibbles(long[] low, long[] high, int count) {
+        for (int i = 0; i < count; i++) {
+            long differences = (low[i] >>> 4 ^ high[i]) & LOW_NIBBLES;
+            low[i] ^= differences << 4;
+            high[i] ^= differences;
         }
     }
 

@@ -73,6 +73,7 @@ enum Word {
     @SuppressWarnings("ImmutableEnumChecker") // Never written to.
     private final byte[] spelling = Bytes.ascii(name().equals("NONE") ? "" : name().toLowerCase(Locale.ROOT));
 
+    private final int length = spelling.length;
     private final long head = headOf(Arrays.copyOf(spelling, Long.BYTES), 0, spelling.length);
 
     static Word spelled(String text) {
@@ -85,7 +86,7 @@ enum Word {
         long head = headOf(bytes, from, length);
         Word word;
         for (int slot = slotOf(head, length); (word = SLOTS[slot]) != null; slot++) {
-            if (word.head == head && word.spelling.length == length && word.endsLike(bytes, from)) {
+            if (word.head == head && word.length == length && word.endsLike(bytes, from)) {
                 return word;
             }
         }
@@ -93,16 +94,20 @@ enum Word {
     }
 
     private boolean endsLike(byte[] bytes, int from) {
-        return spelling.length <= Long.BYTES
-                || Arrays.equals(spelling, 0, spelling.length, bytes, from, from + spelling.length);
+        for (int at = Long.BYTES; at < length; at++) {
+            if (bytes[from + at] != spelling[at]) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static long headOf(byte[] bytes, int from, int length) {
         long word = Bytes.wordAt(bytes, from);
-        return length >= Long.BYTES ? word : word & ~(-1L << length * Byte.SIZE);
+        return length >= Long.BYTES ? word : word & ~(-1L << (length * Byte.SIZE));
     }
 
     private static int slotOf(long head, int length) {
-        return (int) ((head + length) * 0x9e3779b97f4a7c15L >>> (Long.SIZE - SLOT_BITS));
+        return (int) (((head + length) * 0x9e3779b97f4a7c15L) >>> (Long.SIZE - SLOT_BITS));
     }
 }

@@ -5,11 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import io.headgate.core.call.CallSize;
 import io.headgate.core.config.ClassConfig;
 import io.headgate.core.config.ClientConfig;
-import io.headgate.core.config.Limits;
 import io.headgate.core.config.ModelMap;
 import io.headgate.core.config.Policy;
 import io.headgate.core.config.RouteConfig;
-import io.headgate.core.provider.Api;
 import io.headgate.sim.provider.Work;
 import io.headgate.sim.trace.Recording;
 import io.headgate.sim.trace.TraceException;
@@ -71,10 +69,8 @@ record Workload(Policy policy, List<SimCall> calls) {
 
     private static Work capped(SimCall call, long cap) {
         Work work = call.work();
-        boolean lowered = cap != Limits.UNSET
-                && call.api().metering() == Api.Metering.GENERATION
-                && (work.maxTokens() == CallSize.NO_CAP || work.maxTokens() > cap);
-        return lowered ? new Work(work.promptTokens(), cap, work.outputTokens(), work.streamed()) : work;
+        long maxTokens = CallSize.capAsSent(call.api(), work.maxTokens(), cap);
+        return new Work(work.promptTokens(), maxTokens, work.outputTokens(), work.streamed());
     }
 
     /** The models that calls ask for, and those that they may be degraded to. */

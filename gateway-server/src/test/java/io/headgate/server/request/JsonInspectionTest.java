@@ -200,6 +200,57 @@ class JsonInspectionTest {
     }
 
     @Test
+    void anImageEditAndAToolsMaskReferToTheirFiles() throws Exception {
+        String edit = "{\"images\":[{\"file_id\":\"file_1\"},{\"image_url\":\"u\"}],\"mask\":{\"file_id\":\"file_2\"}}";
+        String tool = "{\"tools\":[{\"type\":\"image_generation\",\"input_image_mask\":{\"file_id\":\"file_3\"}}]}";
+
+        assertThat(inspect(Api.IMAGES, edit).references())
+                .extracting(StateRef::id)
+                .containsExactly("file_1", "file_2");
+        assertThat(inspect(Api.RESPONSES, tool).references())
+                .extracting(StateRef::id)
+                .containsExactly("file_3");
+    }
+
+    @Test
+    void escapesHideNoReference() throws Exception {
+        String id = "\\u0061".repeat(60);
+        String body = "{\"input\":[{\"content\":\"" + "t".repeat(9000) + "\"},{\"file\\u005fid\":\"" + id + "\"}]}";
+
+        assertThat(inspect(Api.RESPONSES, body).references())
+                .extracting(StateRef::id)
+                .containsExactly("a".repeat(60));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {"messages":[{"content":"~"}],"x":nul}    | near byte 9037: Unrecognized token 'nul'
+            {"messages":[{"content":"~"]],"x":1}      | near byte 9027: Unexpected close marker ']'
+            {"tools":[{"description":"~"}},"x":1}     | near byte 9029: Unexpected close marker '}'
+            {"messages":[{"content":"~}],"x":1}       | near byte 9030: Unexpected character ('x'
+            {"messages":[{"content":"~"}              | it ends too soon
+            {"x":"~","model":"a","model":"b"}         | 'model' twice
+            {"model":"~"}                             | longer than 256
+            """)
+    void aFaultInOrBehindALongValueIsNamed(String body, String cause) {
+        assertThatThrownBy(() -> size(body.replace("~", "t".repeat(9000))))
+                .isInstanceOf(RefusedException.class)
+                .hasMessageContaining(cause);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"messages", "tools", "metadata"})
+    void nestingHasOneLimitInEveryField(String field) throws Exception {
+        String body = "{\"" + field + "\":%s\"" + "t".repeat(9000) + "\"%s,\"model\":\"m\"}";
+
+        assertThat(inspect(Api.CHAT, body.formatted("[".repeat(255), "]".repeat(255)))
+                        .model())
+                .isEqualTo("m");
+        assertThatThrownBy(() -> size(body.formatted("[".repeat(256), "]".repeat(256))))
+                .hasMessageContaining("nests deeper than 256");
+    }
+
+    @Test
     void aDocumentToRankRefersToNothing() throws Exception {
         assertThat(inspect(Api.RERANK, "{\"documents\":[{\"file_id\":\"7\"}]}").references())
                 .isEmpty();
