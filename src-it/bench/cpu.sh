@@ -113,6 +113,7 @@ compare "Chat, 100 KB in 500 turns" $chat turns-100k
 compare "Chat, 100 KB of tool calls and results" $chat agent-100k
 compare "Responses, 1 KB" /v1/responses responses-1k
 compare "Messages, 1 KB" /v1/messages messages-1k
+compare "Messages, 100 KB of tool calls and results" /v1/messages blocks-100k
 compare "Embeddings, 130 KB reply" /v1/embeddings embeddings-1k
 compare "Embeddings, 100 KB of token ids" /v1/embeddings token-ids-100k
 compare "Multipart, 1 MB" /v1/audio/transcriptions form-1m 8

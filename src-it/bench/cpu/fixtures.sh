@@ -34,6 +34,19 @@ tool_use() {
   printf ']'
 }
 
+# content_blocks CALLS BYTES_EACH: an agent's conversation in the Messages API.
+content_blocks() {
+  local result
+  result=$(prose "$2")
+  printf '[{"role":"user","content":"Hello"}'
+  for i in $(seq "$1"); do
+    printf ',{"role":"assistant","content":[{"type":"text","text":"I will read the next file."},'
+    printf '{"type":"tool_use","id":"toolu_%024d","name":"read","input":{"path":"src/%d.txt"}}]}' "$i" "$i"
+    printf ',{"role":"user","content":[{"type":"tool_result","tool_use_id":"toolu_%024d","content":"%s"}]}' "$i" "$result"
+  done
+  printf ']'
+}
+
 write_bodies() {
   local small tool
   small=$(conversation 2 410)
@@ -48,6 +61,7 @@ write_bodies() {
   echo "{\"model\":\"gpt-5\",\"messages\":$(tool_use 50 1700)}" >agent-100k
   echo "{\"model\":\"gpt-5\",\"input\":$small}" >responses-1k
   echo "{\"model\":\"claude\",\"max_tokens\":1024,\"messages\":$small}" >messages-1k
+  echo "{\"model\":\"claude\",\"max_tokens\":1024,\"messages\":$(content_blocks 50 1700)}" >blocks-100k
   echo "{\"model\":\"gpt-5\",\"input\":\"$(prose 950)\"}" >embeddings-1k
   echo "{\"model\":\"gpt-5\",\"input\":[[$(seq -s, 1000 17800)]]}" >token-ids-100k
   for api in chat responses messages; do sed 's/^{/{"stream":true,/' $api-1k >$api-stream; done

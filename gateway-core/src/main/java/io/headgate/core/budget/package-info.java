@@ -11,8 +11,9 @@
  * level(t) = min(ceiling(t), R + (r - f)(t - s) - w · (X(t) - X(s)))
  * </pre>
  *
- * The ceiling ({@code FilteredLevel}) is a local bucket that was full at s; it stands for the refill that is lost at the capacity. Each attempt
- * keeps X at its own send, so nothing is replayed, and a stale or reordered header costs no more than a fresh one.
+ * The ceiling ({@code FilteredLevel}) is a local bucket that was full at s; it stands for the refill that is lost at
+ * the capacity. Each attempt keeps X at its own send, so nothing is replayed, and a stale or reordered header costs no
+ * more than a fresh one.
  *
  * <h2>Learning the rule</h2>
  *

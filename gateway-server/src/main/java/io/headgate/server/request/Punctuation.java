@@ -85,9 +85,8 @@ final class Punctuation {
         return escapeBytesBeforeBlock[block] + Long.bitCount(escapeBytes[block] & ~(-1L << index));
     }
 
-    // JDK 17 vectorises flagBytes, sortNibbles and transpose, which makes them five times faster, only while each is
-    // short and has
-    // one index.
+    // JDK 17 vectorises flagBytes, sortNibbles and transpose, which makes them five times faster.
+    // It does so only while each is short and has one index.
 
     /** Sets bit 0 of a quote, bit 4 of a bracket, and both of a backslash. */
     private static void flagBytes(long[] words, int count) {

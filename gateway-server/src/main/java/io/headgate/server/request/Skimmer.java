@@ -20,8 +20,11 @@ final class Skimmer {
     /** More than any name or id that the gateway reads. */
     static final int KEPT_CHARS = 264;
 
+    private static final int ESCAPE_BYTES = 6;
+    private static final int ASCII_ESCAPE_START = '\\' << 24 | 'u' << 16 | '0' << 8 | '0';
+
     /** Enough for {@link #KEPT_CHARS} that are all escapes. */
-    private static final int KEPT_BYTES = 6 * KEPT_CHARS;
+    private static final int KEPT_BYTES = ESCAPE_BYTES * KEPT_CHARS;
 
     /** What the start of a UTF-8 sequence decodes to. */
     private static final char CUT_CHARACTER = '\ufffd';
@@ -120,7 +123,28 @@ final class Skimmer {
                 return word;
             }
         }
-        return Word.spelled(textOf(start, offset()));
+        return unescapedWord(start, offset());
+    }
+
+    /** Words are short and ASCII, so any other escape or a long text rules them out without a parser. */
+    private Word unescapedWord(int start, int end) {
+        byte[] letters = new byte[Word.MAX_LENGTH + Long.BYTES];
+        int count = 0;
+        for (int at = start; at < end; at++) {
+            int letter = json.getByte(at);
+            if (letter == '\\') {
+                if (end - at < ESCAPE_BYTES || json.getInt(at) != ASCII_ESCAPE_START) {
+                    return Word.OTHER;
+                }
+                letter = Character.digit(json.getByte(at + 4), 16) << 4 | Character.digit(json.getByte(at + 5), 16);
+                at += ESCAPE_BYTES - 1;
+            }
+            if (count == Word.MAX_LENGTH) {
+                return Word.OTHER;
+            }
+            letters[count++] = (byte) letter;
+        }
+        return Word.spelled(letters, 0, count);
     }
 
     /** Reads a string, and returns about how many bytes of UTF-8 it stands for. */
@@ -169,6 +193,9 @@ final class Skimmer {
         byte[] bytes = window.bytes;
         int mostOpen = Json.MAX_DEPTH - depth;
         int open = 1;
+        if (open > mostOpen) {
+            throw tooDeep();
+        }
         while (true) {
             for (long left = marksLeftInBlock & window.brackets[block]; left != 0; left &= left - 1) {
                 int at = block * BLOCK_BYTES + Long.numberOfTrailingZeros(left);

@@ -20,7 +20,8 @@ final class TokenIds {
             json.getBytes(stretch + (length - sampled) / 2, sample, 0, sampled);
             commas += (long) commasIn(sample, sampled) * length / sampled;
         }
-        return start == end ? 0 : commas + 1;
+        boolean isEmpty = commas == 0 && json.forEachByte(start, end - start, character -> character <= ' ') < 0;
+        return isEmpty ? 0 : commas + 1;
     }
 
     private static int commasIn(byte[] sample, int length) {

@@ -1,7 +1,5 @@
 package io.headgate.server.request;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headgate.server.wire.Bytes;
 import java.util.Arrays;
 import java.util.Locale;
@@ -56,6 +54,9 @@ enum Word {
     TOOL_USE_ID,
     SIGNATURE;
 
+    static final int MAX_LENGTH =
+            Arrays.stream(values()).mapToInt(word -> word.length).max().orElseThrow();
+
     private static final int SLOT_BITS = 9;
     /** Open addressing, so that a word is looked up where it lies, with no string made of it. */
     private static final @Nullable Word[] SLOTS = new Word[(1 << SLOT_BITS) + values().length];
@@ -75,11 +76,6 @@ enum Word {
 
     private final int length = spelling.length;
     private final long head = headOf(Arrays.copyOf(spelling, Long.BYTES), 0, spelling.length);
-
-    static Word spelled(String text) {
-        byte[] bytes = text.getBytes(UTF_8);
-        return spelled(Arrays.copyOf(bytes, bytes.length + Long.BYTES), 0, bytes.length);
-    }
 
     /** Eight bytes must be readable at {@code from}, whatever the length. */
     static Word spelled(byte[] bytes, int from, int length) {

@@ -77,6 +77,8 @@ class JsonInspectionTest {
         CallSize size = size("{\"model\":\"m\",\"prompt\":[[1,2,3],[4]],\"tools\":[\"" + "t".repeat(996) + "\"]}");
         assertThat(size.toolTokens()).isEqualTo(250);
         assertThat(size.promptTokens()).isEqualTo(254);
+        assertThat(size("{\"model\":\"m\",\"prompt\":[[ 1 ],[ ],[],[2]]}").promptTokens())
+                .isEqualTo(2);
     }
 
     @ParameterizedTest
@@ -247,6 +249,16 @@ class JsonInspectionTest {
                         .model())
                 .isEqualTo("m");
         assertThatThrownBy(() -> size(body.formatted("[".repeat(256), "]".repeat(256))))
+                .hasMessageContaining("nests deeper than 256");
+    }
+
+    @Test
+    void aToolCallsInputCountsTowardsTheNestingLimit() throws Exception {
+        String body = "{\"model\":\"m\",\"messages\":%s\"" + "t".repeat(9000) + "\",{\"input\":{}}%s}";
+
+        assertThat(size(body.formatted("[".repeat(253), "]".repeat(253))).promptTokens())
+                .isEqualTo(2251);
+        assertThatThrownBy(() -> size(body.formatted("[".repeat(254), "]".repeat(254))))
                 .hasMessageContaining("nests deeper than 256");
     }
 

@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -60,7 +61,7 @@ class SkimmerTest {
             skimmer.enter();
             for (var field : node.properties()) {
                 if (!field.getValue().isNumber()) {
-                    assertThat(skimmer.nextField()).isEqualTo(Word.spelled(field.getKey()));
+                    assertThat(skimmer.nextField()).isEqualTo(wordSpelled(field.getKey()));
                     expect(field.getValue(), skimmer, random);
                 }
             }
@@ -109,6 +110,9 @@ class SkimmerTest {
         assertThat(skimmerOn('"' + escaped(text) + '"').word()).isEqualTo(word);
         assertThat(skimmerOn('"' + allButLast + "!\"").word()).isEqualTo(Word.OTHER);
         assertThat(skimmerOn('"' + text + "\\u0000\"").word()).isEqualTo(Word.OTHER);
+        assertThat(skimmerOn('"' + text + "\\n\"").word()).isEqualTo(Word.OTHER);
+        assertThat(skimmerOn('"' + escaped(text).replace("u00", "u01") + '"').word())
+                .isEqualTo(Word.OTHER);
     }
 
     @Test
@@ -119,6 +123,13 @@ class SkimmerTest {
 
             assertThat(skimmerOn(json).text()).isEqualTo(kept(id));
         }
+    }
+
+    private static Word wordSpelled(String text) {
+        return Arrays.stream(Word.values())
+                .filter(word -> text.equals(word == Word.NONE ? "" : word.name().toLowerCase(Locale.ROOT)))
+                .findAny()
+                .orElse(Word.OTHER);
     }
 
     private static String escaped(String text) {

@@ -176,6 +176,9 @@ final class Scenarios {
     }
 
     private void spikes() {
+        openAi("90% load, steady", spec -> spec)
+                .traffic(web(CONVERSATION).tokensPerMinute(QUOTA_TPM * 0.9))
+                .mustHold(served(1), throttled(0.005));
         openAi("85% load in spikes, interactive", spec -> spec)
                 .traffic(web(CONVERSATION).tokensPerMinute(QUOTA_TPM * 0.85).spikesEvery(Duration.ofSeconds(5)))
                 .mustHold(served(1), throttled(0.005));
