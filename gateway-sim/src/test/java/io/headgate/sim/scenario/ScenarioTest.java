@@ -37,7 +37,7 @@ class ScenarioTest {
 
     /** The scenarios that get a long run in every build. With eight seeds or more, all do. */
     private static final Pattern ALWAYS_LONG =
-            Pattern.compile("^(flood, batch|another user|no headers, no limits, \\d|fixed windows)");
+            Pattern.compile("^(flood, batch|90% load|another user|no headers, no limits, \\d|fixed windows)");
 
     private static final List<String> table =
             new ArrayList<>(List.of("| Scenario | Target | Mean | Worst | Seeds that miss |", "|---|---|--:|--:|---|"));
