@@ -16,7 +16,7 @@ final class Punctuation {
     static final int BLOCK_BYTES = Long.SIZE;
 
     private static final int WINDOW_BLOCKS = 128;
-    private static final int WINDOW_BYTES = WINDOW_BLOCKS * BLOCK_BYTES;
+    static final int WINDOW_BYTES = WINDOW_BLOCKS * BLOCK_BYTES;
     private static final int BLOCK_WORDS = BLOCK_BYTES / Long.BYTES;
 
     private static final long ONES = 0x0101010101010101L;
@@ -33,7 +33,11 @@ final class Punctuation {
 
     /** A word can be read at any offset in the window. */
     final byte[] bytes = new byte[WINDOW_BYTES + Long.BYTES];
-    /** For each block, the brackets outside strings and the quotes that are not escaped. */
+
+    // Blocks that lie inside one string are left out of these, so a row is not always the block of the same number.
+    /** Where each row's block starts in {@link #bytes}. */
+    final int[] starts = new int[WINDOW_BLOCKS];
+    /** The brackets outside strings and the quotes that are not escaped. */
     final long[] marks = new long[WINDOW_BLOCKS];
 
     final long[] brackets = new long[WINDOW_BLOCKS];
@@ -42,7 +46,7 @@ final class Punctuation {
             ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
     private final long[] words = new long[WINDOW_BLOCKS * BLOCK_WORDS];
     private final long[] escapeBytes = new long[WINDOW_BLOCKS];
-    private final int[] escapeBytesBeforeBlock = new int[WINDOW_BLOCKS];
+    private final int[] escapeBytesBeforeRow = new int[WINDOW_BLOCKS];
 
     // What one window carries into the next.
     private long nextIsEscaped;
@@ -63,7 +67,7 @@ final class Punctuation {
         escapeBytesSoFar = 0;
     }
 
-    /** Marks the window that starts at {@code from}, and returns how many blocks it has. */
+    /** Marks the window that starts at {@code from}, and returns how many rows it has. */
     int load(ByteBuf json, int from) {
         int count = Math.min(WINDOW_BYTES, json.writerIndex() - from);
         int blocks = (count + BLOCK_BYTES - 1) / BLOCK_BYTES;
@@ -75,14 +79,12 @@ final class Punctuation {
         sortNibbles(marks, brackets, blocks);
         transpose(marks, blocks);
         transpose(brackets, blocks);
-        resolveStrings(blocks);
-        return blocks;
+        return resolveStrings(blocks);
     }
 
     /** A running count of the bytes that escapes add to the text, up to this index of {@link #bytes}. */
-    int escapeBytesBefore(int index) {
-        int block = index >>> 6;
-        return escapeBytesBeforeBlock[block] + Long.bitCount(escapeBytes[block] & ~(-1L << index));
+    int escapeBytesBefore(int row, int index) {
+        return escapeBytesBeforeRow[row] + Long.bitCount(escapeBytes[row] & ~(-1L << index));
     }
 
     // JDK 17 vectorises flagBytes, sortNibbles and transpose, which makes them five times faster.
@@ -132,30 +134,35 @@ final class Punctuation {
         return bits ^ differences ^ differences << distance;
     }
 
-    private void resolveStrings(int blocks) {
+    private int resolveStrings(int blocks) {
         long firstIsEscaped = nextIsEscaped;
         long inString = nextIsInString;
         int escapeCount = escapeBytesSoFar;
+        int rows = 0;
         for (int block = 0; block < blocks; block++) {
             long backslashes = marks[block] & brackets[block];
-            // The borrow runs through each row of backslashes, and tells the odd ones in it from the even.
-            long starts = backslashes & ~firstIsEscaped;
-            long escapesAndRowEnds = ((starts << 1 | ODD_BITS) - starts) ^ ODD_BITS;
-            long escaped = escapesAndRowEnds ^ (backslashes | firstIsEscaped);
-            firstIsEscaped = (escapesAndRowEnds & backslashes) >>> 63;
+            // The borrow runs through each run of backslashes, and tells the odd ones in it from the even.
+            long unescaped = backslashes & ~firstIsEscaped;
+            long escapesAndRunEnds = ((unescaped << 1 | ODD_BITS) - unescaped) ^ ODD_BITS;
+            long escaped = escapesAndRunEnds ^ (backslashes | firstIsEscaped);
+            firstIsEscaped = (escapesAndRunEnds & backslashes) >>> 63;
 
             long quotes = marks[block] & ~(backslashes | escaped);
-            inString = oddSoFar(quotes) ^ inString >> 63;
-            brackets[block] &= ~inString;
-            marks[block] = quotes | brackets[block];
-
-            escapeBytesBeforeBlock[block] = escapeCount;
-            escapeBytes[block] = weighed(escaped, block);
-            escapeCount += Long.bitCount(escapeBytes[block]);
+            long addedBytes = weighed(escaped, block);
+            if (quotes != 0 || inString >= 0) {
+                inString = oddSoFar(quotes) ^ inString >> 63;
+                brackets[rows] = brackets[block] & ~inString;
+                marks[rows] = quotes | brackets[rows];
+                starts[rows] = block * BLOCK_BYTES;
+                escapeBytesBeforeRow[rows] = escapeCount;
+                escapeBytes[rows++] = addedBytes;
+            }
+            escapeCount += Long.bitCount(addedBytes);
         }
         nextIsEscaped = firstIsEscaped;
         nextIsInString = inString;
         escapeBytesSoFar = escapeCount;
+        return rows;
     }
 
     /** Sets each bit that has an odd number of ones up to and including it. */

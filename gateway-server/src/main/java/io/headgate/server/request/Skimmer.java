@@ -1,6 +1,7 @@
 package io.headgate.server.request;
 
 import static io.headgate.server.request.Punctuation.BLOCK_BYTES;
+import static io.headgate.server.request.Punctuation.WINDOW_BYTES;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParseException;
@@ -31,9 +32,10 @@ final class Skimmer {
 
     private final ByteBuf json;
     private final Punctuation window = Punctuation.ofThisThread();
-    private int base;
-    private int blocks;
-    private int block;
+    private int base = -WINDOW_BYTES;
+    private int rows;
+    private int row;
+    private int rowStart;
     private long marksLeftInBlock;
     private int index;
     private int depth;
@@ -46,12 +48,16 @@ final class Skimmer {
     /** Moves forward to a value's first mark, inside {@code depth} arrays and objects. */
     void startAt(int offset, int depth) throws IOException {
         this.depth = depth;
-        if (offset >= base + blocks * BLOCK_BYTES) {
+        if (offset >= base + WINDOW_BYTES) {
             window.restart();
             load(offset);
+            row = 0;
         }
-        block = (offset - base) / BLOCK_BYTES;
-        marksLeftInBlock = window.marks[block] & -1L << (offset - base);
+        while (row < rows - 1 && window.starts[row] + BLOCK_BYTES <= offset - base) {
+            row++;
+        }
+        rowStart = window.starts[row];
+        marksLeftInBlock = window.marks[row] & -1L << (offset - base);
         advance();
     }
 
@@ -115,11 +121,13 @@ final class Skimmer {
     /** Reads a string as one of the words that mean something. */
     Word word() throws IOException {
         int start = offset() + 1;
+        int openingRow = row;
         advance();
         int from = start - base;
-        if (from >= 0) {
+        if (from > 0) {
             Word word = Word.spelled(window.bytes, from, index - from);
-            if (word != Word.OTHER || window.escapeBytesBefore(from) == window.escapeBytesBefore(index)) {
+            if (word != Word.OTHER
+                    || window.escapeBytesBefore(openingRow, from - 1) == window.escapeBytesBefore(row, index)) {
                 return word;
             }
         }
@@ -149,9 +157,9 @@ final class Skimmer {
 
     /** Reads a string, and returns about how many bytes of UTF-8 it stands for. */
     int textBytes() throws IOException {
-        int start = offset() + 1 - window.escapeBytesBefore(index);
+        int start = offset() + 1 - window.escapeBytesBefore(row, index);
         advance();
-        return Math.max(0, offset() - window.escapeBytesBefore(index) - start);
+        return Math.max(0, offset() - window.escapeBytesBefore(row, index) - start);
     }
 
     /** Reads a string, and returns its first {@link #KEPT_CHARS}. */
@@ -197,8 +205,8 @@ final class Skimmer {
             throw tooDeep();
         }
         while (true) {
-            for (long left = marksLeftInBlock & window.brackets[block]; left != 0; left &= left - 1) {
-                int at = block * BLOCK_BYTES + Long.numberOfTrailingZeros(left);
+            for (long left = marksLeftInBlock & window.brackets[row]; left != 0; left &= left - 1) {
+                int at = rowStart + Long.numberOfTrailingZeros(left);
                 // Both opening brackets have this bit, and neither closing one.
                 open += (bytes[at] & 2) - 1;
                 if (open == 0) {
@@ -219,21 +227,22 @@ final class Skimmer {
             nextMarkedBlock();
         }
         long left = marksLeftInBlock;
-        index = block * BLOCK_BYTES + Long.numberOfTrailingZeros(left);
+        index = rowStart + Long.numberOfTrailingZeros(left);
         marksLeftInBlock = left & (left - 1);
     }
 
     private void nextMarkedBlock() throws IOException {
         long[] marks = window.marks;
-        int next = block;
+        int next = row + 1;
         do {
-            if (++next == blocks) {
-                load(base + blocks * BLOCK_BYTES);
+            while (next == rows) {
+                load(base + WINDOW_BYTES);
                 next = 0;
             }
-        } while (marks[next] == 0);
-        block = next;
-        marksLeftInBlock = marks[next];
+        } while (marks[next++] == 0);
+        row = next - 1;
+        rowStart = window.starts[row];
+        marksLeftInBlock = marks[row];
     }
 
     private void load(int from) throws JsonParseException {
@@ -241,7 +250,7 @@ final class Skimmer {
             throw malformed();
         }
         base = from;
-        blocks = window.load(json, from);
+        rows = window.load(json, from);
     }
 
     private static JsonParseException malformed() {
