@@ -7,6 +7,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headgate.core.admission.Bench.Caller;
+import io.headgate.core.budget.Seconds;
+import io.headgate.core.provider.RetryHint;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -55,6 +57,21 @@ class HiddenCapTest {
 
         assertThat(bench.channel("a").inFlight()).isEqualTo(10);
         assertThat(granted(backlog)).isZero();
+    }
+
+    @Test
+    void aCapIsFoundThoughIts429sSayToRetryAtOnce() {
+        // What Retry-After: 0 is read as. It is no round figure, but foretells no refill.
+        double atOnce = Seconds.of(RetryHint.FLOOR_NANOS);
+        runCallsOf(3);
+        List<Caller> calls = bench.web().submit(11);
+        bench.advance(0.01);
+        calls.get(10).throttle(atOnce).await().throttle(atOnce);
+        bench.web().submit(20);
+
+        bench.advance(5);
+
+        assertThat(bench.channel("a").inFlight()).isEqualTo(10);
     }
 
     @Test

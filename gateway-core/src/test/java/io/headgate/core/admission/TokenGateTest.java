@@ -6,6 +6,7 @@ import static io.headgate.core.admission.Bench.requests;
 import static io.headgate.core.admission.Bench.tokens;
 import static io.headgate.core.admission.TestChannel.channel;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import io.headgate.core.admission.Bench.Caller;
 import io.headgate.core.budget.Seconds;
@@ -295,6 +296,26 @@ class TokenGateTest {
         bench.advance(600);
 
         assertThat(granted(bench.web().submit(3))).isEqualTo(1);
+    }
+
+    @Test
+    void a429WithoutHeadersLowersASlidingWindowToHalfOfWhatItRefused() {
+        // A reset that keeps moving on shows a sliding window.
+        long reset = Seconds.toNanos(9.99);
+        for (long remaining : new long[] {50_000, 40_000, 30_000}) {
+            bench.advance(0.5);
+            bench.web()
+                    .submit()
+                    .await()
+                    .complete(new Reading("tokens", Meter.TOKENS, 60_000, remaining, reset, Reading.UNKNOWN, 0, 0));
+        }
+        bench.advance(0.1);
+
+        Caller refused = bench.web().prompt(26_000).submit().throttle(0.1);
+
+        assertThat(bench.budget("a", "tokens").remaining()).isCloseTo(13_000, within(1L));
+        bench.advance(1);
+        assertThat(refused.isWaiting()).as("held beyond the provider's hint").isTrue();
     }
 
     @Test

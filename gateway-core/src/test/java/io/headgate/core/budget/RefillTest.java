@@ -107,6 +107,26 @@ class RefillTest {
     }
 
     @Test
+    void aSmallBucketGrowsWhenMoreIsLeftThanItWasThoughtToHold() {
+        Refill refill = after(60_000, 8000, 2, 3000, 7, 29_000, 1);
+
+        assertThat(refill.shape()).isEqualTo(Shape.BUCKET);
+        assertThat(refill.capacity()).isCloseTo(29_000 - Reset.TOLERANCE * 60_000, within(1.0));
+    }
+
+    @Test
+    void aSmallBucketIsForgottenWhenTheLimitChanges() {
+        Refill refill = after(60_000, 8000, 2, 3000, 7);
+
+        refill.observe(
+                new Reading("tokens", Meter.TOKENS, 120_000, 10_000, 55 * SECOND, Reading.UNKNOWN, 0, 0),
+                SECOND,
+                SECOND);
+
+        assertThat(refill.capacity()).isEqualTo(120_000);
+    }
+
+    @Test
     void aResetTimeThatAgedDuringALongCallDoesNotLookLikeAFixedWindow() {
         Refill refill = new Refill(60_000, 60, since -> 0);
 
