@@ -142,6 +142,17 @@ class AdminApiTest {
     }
 
     @Test
+    void callsWithoutAClientAreListedUnderNone() {
+        admin.call(call -> call.id = "known");
+        admin.call(call -> {
+            call.id = "stranger";
+            call.client = "";
+        });
+        assertThat(admin.json("/admin/calls?client=(none)").get("calls").findValuesAsText("request_id"))
+                .containsExactly("stranger");
+    }
+
+    @Test
     void adviceNamesTheBindingLimit() {
         assertThat(admin.json("/admin/advice").get("advice")).isEmpty();
         admin.gateway.binding = "tokens";

@@ -90,6 +90,22 @@ class UsageLogTest {
     }
 
     @Test
+    @EnabledOnOs({OS.LINUX, OS.MAC})
+    void itsOwnRotationIsNotTakenForAMoveButAnothersIs() throws IOException {
+        Path file = folder.resolve("usage.jsonl");
+        StorageConfig storage = new StorageConfig(folder.toString(), file.toString(), 10_000, 30_000);
+        try (UsageOutput output = new UsageOutput(file.toString(), storage)) {
+            output.write(new byte[10_001]);
+            output.write(line(TestCalls.RETRIED_STREAM));
+            assertThat(folder.resolve("usage.jsonl.1")).exists();
+            assertThat(output.hasMoved()).isFalse();
+
+            Files.move(file, folder.resolve("moved"));
+            assertThat(output.hasMoved()).isTrue();
+        }
+    }
+
+    @Test
     void aLogThatIsDeletedIsBegunAgain() throws IOException {
         Path file = folder.resolve("usage.jsonl");
         try (UsageLog log = open(file)) {

@@ -89,6 +89,21 @@ class DashboardIT {
     }
 
     @Test
+    void aParkedChannelsButtonResumesIt() {
+        Object pressed = browser.evaluate("""
+                import('./assets/channels.js').then((channels) => {
+                  const channel = { name: 'broke', state: 'parked', in_flight: 0, attempts: 1, throttled: 0, budgets: [] };
+                  const acts = [];
+                  const timeline = { samples: [], seconds: 60 };
+                  channels.showChannels([channel], timeline, (name, action) => acts.push(`${action} ${name}`));
+                  const button = document.querySelector('#channels button');
+                  button.click();
+                  return `${button.textContent}: ${acts}`;
+                })""");
+        assertThat(pressed).isEqualTo("Resume: resume broke");
+    }
+
+    @Test
     void aCallIsFoundByItsIdAndItsModelNameStaysText() throws IOException {
         browser.find("#request-id").sendKeys(observed.chat(MARKUP));
         until(() -> browser.evaluate("document.querySelectorAll('#calls tbody tr').length")

@@ -27,12 +27,14 @@ class TracingIT {
     private static final String CALLER_SPAN = "b7ad6b7169203331";
 
     private final List<Span> spans = new CopyOnWriteArrayList<>();
+    private final List<String> targets = new CopyOnWriteArrayList<>();
     private HttpServer collector;
 
     @BeforeEach
     void startCollector() throws IOException {
         collector = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         collector.createContext("/v1/traces", exchange -> {
+            targets.add(exchange.getRequestURI().toString());
             ExportTraceServiceRequest.parseFrom(exchange.getRequestBody())
                     .getResourceSpansList()
                     .forEach(resource ->
@@ -46,6 +48,17 @@ class TracingIT {
     @AfterEach
     void stopCollector() {
         collector.stop(0);
+    }
+
+    @Test
+    void anEndpointWithoutAPathKeepsItsQuery(@TempDir Path folder) throws IOException {
+        String config = "tracing: {otlp_endpoint: \"http://127.0.0.1:%d?tenant=a%%26b&v=1\"}\n"
+                .formatted(collector.getAddress().getPort());
+        try (Observed observed = new Observed(folder, config)) {
+            observed.chat("gpt-5");
+            until(() -> !targets.isEmpty());
+        }
+        assertThat(targets).containsOnly("/v1/traces?tenant=a%26b&v=1");
     }
 
     @Test
