@@ -14,9 +14,9 @@ import java.util.Arrays;
  */
 final class Punctuation {
     static final int BLOCK_BYTES = Long.SIZE;
+    static final int WINDOW_BYTES = 8 << 10;
 
-    private static final int WINDOW_BLOCKS = 128;
-    static final int WINDOW_BYTES = WINDOW_BLOCKS * BLOCK_BYTES;
+    private static final int WINDOW_BLOCKS = WINDOW_BYTES / BLOCK_BYTES;
     private static final int BLOCK_WORDS = BLOCK_BYTES / Long.BYTES;
 
     private static final long ONES = 0x0101010101010101L;
@@ -34,10 +34,9 @@ final class Punctuation {
     /** A word can be read at any offset in the window. */
     final byte[] bytes = new byte[WINDOW_BYTES + Long.BYTES];
 
-    // Blocks that lie inside one string are left out of these, so a row is not always the block of the same number.
-    /** Where each row's block starts in {@link #bytes}. */
+    /** Where each row starts in {@link #bytes}. A row is a block that does not lie wholly inside one string. */
     final int[] starts = new int[WINDOW_BLOCKS];
-    /** The brackets outside strings and the quotes that are not escaped. */
+    /** For each row, the brackets outside strings and the quotes that are not escaped. */
     final long[] marks = new long[WINDOW_BLOCKS];
 
     final long[] brackets = new long[WINDOW_BLOCKS];
@@ -82,7 +81,7 @@ final class Punctuation {
         return resolveStrings(blocks);
     }
 
-    /** A running count of the bytes that escapes add to the text, up to this index of {@link #bytes}. */
+    /** A running count of the bytes that escapes add to the text, up to this index of {@link #bytes} in this row. */
     int escapeBytesBefore(int row, int index) {
         return escapeBytesBeforeRow[row] + Long.bitCount(escapeBytes[row] & ~(-1L << index));
     }
@@ -134,6 +133,7 @@ final class Punctuation {
         return bits ^ differences ^ differences << distance;
     }
 
+    /** Turns the blocks into rows, in place, and returns how many there are. */
     private int resolveStrings(int blocks) {
         long firstIsEscaped = nextIsEscaped;
         long inString = nextIsInString;

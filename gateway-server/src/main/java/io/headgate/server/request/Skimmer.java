@@ -36,7 +36,7 @@ final class Skimmer {
     private int rows;
     private int row;
     private int rowStart;
-    private long marksLeftInBlock;
+    private long marksLeftInRow;
     private int index;
     private int depth;
 
@@ -51,13 +51,12 @@ final class Skimmer {
         if (offset >= base + WINDOW_BYTES) {
             window.restart();
             load(offset);
-            row = 0;
         }
         while (row < rows - 1 && window.starts[row] + BLOCK_BYTES <= offset - base) {
             row++;
         }
         rowStart = window.starts[row];
-        marksLeftInBlock = window.marks[row] & -1L << (offset - base);
+        marksLeftInRow = window.marks[row] & -1L << (offset - base);
         advance();
     }
 
@@ -205,44 +204,41 @@ final class Skimmer {
             throw tooDeep();
         }
         while (true) {
-            for (long left = marksLeftInBlock & window.brackets[row]; left != 0; left &= left - 1) {
+            for (long left = marksLeftInRow & window.brackets[row]; left != 0; left &= left - 1) {
                 int at = rowStart + Long.numberOfTrailingZeros(left);
                 // Both opening brackets have this bit, and neither closing one.
                 open += (bytes[at] & 2) - 1;
                 if (open == 0) {
                     index = at;
-                    marksLeftInBlock &= -2L << at;
+                    marksLeftInRow &= -2L << at;
                     return;
                 }
                 if (open > mostOpen) {
                     throw tooDeep();
                 }
             }
-            nextMarkedBlock();
+            nextMarkedRow();
         }
     }
 
     private void advance() throws IOException {
-        if (marksLeftInBlock == 0) {
-            nextMarkedBlock();
+        if (marksLeftInRow == 0) {
+            nextMarkedRow();
         }
-        long left = marksLeftInBlock;
+        long left = marksLeftInRow;
         index = rowStart + Long.numberOfTrailingZeros(left);
-        marksLeftInBlock = left & (left - 1);
+        marksLeftInRow = left & (left - 1);
     }
 
-    private void nextMarkedBlock() throws IOException {
-        long[] marks = window.marks;
-        int next = row + 1;
+    private void nextMarkedRow() throws IOException {
         do {
-            while (next == rows) {
+            row++;
+            while (row == rows) {
                 load(base + WINDOW_BYTES);
-                next = 0;
             }
-        } while (marks[next++] == 0);
-        row = next - 1;
+        } while (window.marks[row] == 0);
         rowStart = window.starts[row];
-        marksLeftInBlock = marks[row];
+        marksLeftInRow = window.marks[row];
     }
 
     private void load(int from) throws JsonParseException {
@@ -251,6 +247,7 @@ final class Skimmer {
         }
         base = from;
         rows = window.load(json, from);
+        row = 0;
     }
 
     private static JsonParseException malformed() {
