@@ -1,8 +1,5 @@
 package io.headgate.server.proxy;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.util.Objects.requireNonNullElse;
-
 import io.headgate.core.call.CallRecord.Ending;
 import io.headgate.core.provider.Api;
 import io.headgate.core.provider.Dialect;
@@ -11,10 +8,9 @@ import io.headgate.server.request.Refusal;
 import io.headgate.server.wire.Bytes;
 import io.headgate.server.wire.HeadWriter;
 import io.headgate.server.wire.HeaderFilter;
-import io.headgate.server.wire.Transport;
+import io.headgate.server.wire.MessageWriter;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
@@ -26,14 +22,10 @@ import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The one answer to a request, and the call's one record. Appended bytes gather in a single buffer until the next
- * flush, so a small answer, or all the events of one read, leave in one write. The call's event loop owns it.
- */
+/** The one answer to a request, and the call's one record. The call's event loop owns it. */
 final class ClientReply {
     static final long UNKNOWN_LENGTH = -1;
 
@@ -57,31 +49,24 @@ final class ClientReply {
     /** Some clients stop parsing at a comment that starts with "ping". */
     private static final byte[] KEEP_ALIVE_COMMENT = Bytes.ascii(": keep-alive\n\n");
 
-    private static final byte[] LAST_CHUNK = Bytes.ascii("0\r\n\r\n");
-    private static final int CRLF = '\r' << 8 | '\n';
-    private static final int CHUNK_OVERHEAD_BYTES = Long.BYTES + 4 + 5;
-    private static final int MAX_PRESIZED_BYTES = 1 << 20;
-
     final CallTrail trail = new CallTrail();
     private final ClientConnection connection;
     private final Channel channel;
     private final CallObserver observer;
+    private final MessageWriter message;
     private final boolean bodyless;
     private final boolean canChunk;
     private Dialect dialect;
     private @Nullable String corsOrigin;
     private IdempotentCalls.@Nullable Recording recording;
-    private @Nullable ByteBuf unsent;
-    private int expectedBytes;
-    private int openChunk = -1;
     private int status;
-    private boolean chunked;
     private boolean eventStream;
 
     ClientReply(ClientConnection connection, HttpRequest request, CallObserver observer) {
         this.connection = connection;
         this.observer = observer;
         channel = connection.channel();
+        message = new MessageWriter(channel);
         bodyless = request.method().equals(HttpMethod.HEAD);
         canChunk = request.protocolVersion().equals(HttpVersion.HTTP_1_1);
         dialect = request.headers().contains(OwnHeaders.ANTHROPIC_VERSION) ? Dialect.ANTHROPIC : Dialect.OPENAI;
@@ -149,7 +134,7 @@ final class ClientReply {
         if (eventStream) {
             head.header("x-accel-buffering", "no"); // For an nginx in front, which would hold events back.
         }
-        chunked = contentLength == UNKNOWN_LENGTH && canChunk;
+        boolean chunked = contentLength == UNKNOWN_LENGTH && canChunk;
         if (chunked) {
             head.header(HttpHeaderNames.TRANSFER_ENCODING, HttpHeaderValues.CHUNKED);
         } else if (contentLength != UNKNOWN_LENGTH && statusCode != 204) {
@@ -158,8 +143,10 @@ final class ClientReply {
         if (connection.closesAfterReply()) {
             head.header(HttpHeaderNames.CONNECTION, HttpHeaderValues.CLOSE);
         }
-        boolean presized = contentLength >= 0 && contentLength <= MAX_PRESIZED_BYTES;
-        unsent = head.finish(channel.alloc(), presized ? (int) contentLength : expectedBytes + CHUNK_OVERHEAD_BYTES);
+        if (contentLength != UNKNOWN_LENGTH) {
+            message.expect(contentLength);
+        }
+        message.begin(head, chunked);
         if (recording != null) {
             recording.begin(statusCode, headers, trail.channel);
         }
@@ -182,9 +169,9 @@ final class ClientReply {
         }
     }
 
-    /** Sizes the next buffer, so that it need not grow step by step when about this much is coming. */
+    /** See {@link MessageWriter#expect}. */
     void expect(int bytes) {
-        expectedBytes = bytes;
+        message.expect(bytes);
     }
 
     void append(byte[] bytes) {
@@ -193,56 +180,23 @@ final class ClientReply {
 
     void append(byte[] bytes, int start, int end) {
         if (!bodyless) {
-            room(end - start).writeBytes(bytes, start, end - start);
+            message.append(bytes, start, end);
         }
         if (recording != null) {
             recording.append(Arrays.copyOfRange(bytes, start, end));
         }
     }
 
-    /** The caller still owns {@code bytes}. */
+    /** See {@link MessageWriter#append(ByteBuf)}. */
     void append(ByteBuf bytes) {
-        room(bytes.readableBytes()).writeBytes(bytes, bytes.readerIndex(), bytes.readableBytes());
+        message.append(bytes);
         if (recording != null) {
             recording.append(ByteBufUtil.getBytes(bytes));
         }
     }
 
-    private ByteBuf room(int bytes) {
-        if (unsent == null) {
-            unsent = channel.alloc().ioBuffer(Math.max(bytes, expectedBytes) + CHUNK_OVERHEAD_BYTES);
-        }
-        if (chunked && openChunk < 0) {
-            openChunk = unsent.writerIndex();
-            unsent.writeLong(0).writeShort(CRLF);
-        }
-        return unsent;
-    }
-
     void flush() {
-        ByteBuf bytes = takeUnsent();
-        if (bytes.isReadable()) {
-            Transport.send(channel, bytes);
-        } else {
-            bytes.release();
-        }
-    }
-
-    /** A chunk's size is only known at its end, so it is filled in as eight digits with leading zeros. */
-    private ByteBuf takeUnsent() {
-        ByteBuf bytes = requireNonNullElse(unsent, Unpooled.EMPTY_BUFFER);
-        unsent = null;
-        expectedBytes = 0;
-        if (openChunk >= 0) {
-            int size = bytes.writerIndex() - openChunk - Long.BYTES - 2;
-            if (size == 0) {
-                bytes.writerIndex(openChunk); // An empty chunk would end the body.
-            } else {
-                bytes.writeShort(CRLF).setCharSequence(openChunk, HexFormat.of().toHexDigits(size), US_ASCII);
-            }
-            openChunk = -1;
-        }
-        return bytes;
+        message.flush();
     }
 
     void end(Ending ending) {
@@ -251,12 +205,7 @@ final class ClientReply {
     }
 
     private void endUnrecorded() {
-        ByteBuf bytes = takeUnsent();
-        if (chunked) {
-            bytes = (bytes.capacity() == 0 ? channel.alloc().ioBuffer(LAST_CHUNK.length) : bytes)
-                    .writeBytes(LAST_CHUNK);
-        }
-        connection.finishReply(bytes, false);
+        connection.finishReply(message.takeLast(), false);
     }
 
     /** Closes the connection without ending the body, so that no client can take what it got for a whole answer. */
@@ -266,7 +215,7 @@ final class ClientReply {
             // On HTTP/1.0 an orderly close ends the body, so only a reset can say that it is not whole.
             channel.config().setOption(ChannelOption.SO_LINGER, 0);
         }
-        connection.finishReply(takeUnsent(), true);
+        connection.finishReply(message.take(), true);
     }
 
     private void record(Ending ending) {

@@ -8,6 +8,7 @@ import io.headgate.core.provider.RateLimitHeaders;
 import io.headgate.core.provider.Reading;
 import io.headgate.server.provider.ErrorBodies;
 import io.headgate.server.upstream.Destination;
+import io.headgate.server.wire.DateHeader;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpHeaders;
@@ -60,7 +61,7 @@ record ProviderHead(int status, HttpHeaders headers, Map<String, String> rateLim
 
     /** A date in a header is on the provider's clock, which need not agree with ours. */
     private long providerTimeMillis() {
-        return headers.getTimeMillis(HttpHeaderNames.DATE, System.currentTimeMillis());
+        return DateHeader.epochMillis(headers.get(HttpHeaderNames.DATE), System.currentTimeMillis());
     }
 
     boolean isEventStream() {

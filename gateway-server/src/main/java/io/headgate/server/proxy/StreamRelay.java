@@ -25,7 +25,12 @@ final class StreamRelay implements Relay, EventScanner.Sink {
     /** An event can carry a whole image, or a whole response again. */
     static final int MAX_EVENT_BYTES = 32 << 20;
 
-    /** Enough for the events that open a stream, and for those that close it. */
+    /** A read larger than this is a burst, whose middle may go unread. */
+    private static final int BURST_BYTES = 4 << 10;
+
+    private static final int FIRST_STEP_BYTES = 256;
+
+    /** Enough for the events that close a stream. */
     private static final int ALWAYS_READ_BYTES = 1 << 10;
 
     private static final int MAX_HELD_BYTES = 1 << 20;
@@ -69,9 +74,12 @@ final class StreamRelay implements Relay, EventScanner.Sink {
     public void content(ByteBuf content) {
         int at = content.readerIndex();
         int end = content.writerIndex();
-        reply.expect(end - at);
-        if (end - at > 4 * ALWAYS_READ_BYTES) {
-            at = maySkip() ? at : scan(content, at, at + ALWAYS_READ_BYTES);
+        reply.expect(Math.min(end - at, BURST_BYTES));
+        // The opening events are read in growing steps, so that skipping can start soon after them.
+        for (int step = FIRST_STEP_BYTES; end - at > Math.max(step, BURST_BYTES) && !maySkip(); step *= 2) {
+            at = scan(content, at, at + step);
+        }
+        if (end - at > BURST_BYTES) {
             at = skip(content, at, end - ALWAYS_READ_BYTES);
         }
         scan(content, at, end);

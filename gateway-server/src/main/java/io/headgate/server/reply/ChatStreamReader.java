@@ -9,9 +9,7 @@ import io.headgate.server.wire.JsonKeys;
 /** Chat and legacy completion streams: unnamed chunks, then {@code [DONE]}. */
 final class ChatStreamReader extends StreamReader {
     private static final byte[] DONE = Bytes.ascii("[DONE]");
-    private static final byte[] DELTA = Bytes.ascii("\"delta\"");
     private static final byte[] ERROR = Bytes.ascii("\"error\"");
-    private static final byte[] ROLE = Bytes.ascii("\"role\"");
     private static final byte[] CHOICES = Bytes.ascii("\"choices\"");
     private static final int MAX_KEPT_CHUNK_BYTES = 4 << 10;
 
@@ -34,9 +32,9 @@ final class ChatStreamReader extends StreamReader {
         int text = -1;
         for (int brace = data + 1; (brace = Bytes.indexOf(bytes, brace, end, '{')) >= 0; brace++) {
             int keyEnd = JsonKeys.keyEnd(bytes, data, brace);
-            if (legacy ? isFirstChoice(bytes, data, brace) : JsonKeys.isKey(bytes, data, keyEnd, DELTA)) {
+            if (legacy ? isFirstChoice(bytes, data, brace) : JsonKeys.isKey(bytes, data, keyEnd, DeltaText.KEY)) {
                 hasChoice = true;
-                text = Math.max(text, firstText(bytes, brace, end));
+                text = Math.max(text, DeltaText.inObject(bytes, brace, end));
             } else if (JsonKeys.isKey(bytes, data, keyEnd, ERROR)) {
                 return Kind.ERROR;
             } else {
@@ -57,26 +55,13 @@ final class ChatStreamReader extends StreamReader {
         if (sawDelta()) {
             countDelta(end - start);
         } else {
-            countFirstDelta(end - start, Math.max(0, Bytes.indexOf(bytes, text, end, '"') - text));
+            countFirstDelta(end - start, DeltaText.length(bytes, text, end));
         }
         return Kind.CONTENT;
     }
 
     private static boolean isFirstChoice(byte[] bytes, int data, int brace) {
         return bytes[brace - 1] == '[' && JsonKeys.isKey(bytes, data, JsonKeys.keyEnd(bytes, data, brace - 1), CHOICES);
-    }
-
-    /** Where the first text in a delta starts, whatever its field is called, or -1. A role is no text. */
-    private static int firstText(byte[] bytes, int brace, int end) {
-        for (int at = brace; at + 1 < end && bytes[at] != '}'; at++) {
-            if (bytes[at] == '"' && bytes[at + 1] != '"') {
-                int keyEnd = JsonKeys.keyEnd(bytes, brace, at);
-                if (keyEnd > brace && !JsonKeys.isKey(bytes, brace, keyEnd, ROLE)) {
-                    return at + 1;
-                }
-            }
-        }
-        return -1;
     }
 
     private Kind readOddChunk(byte[] bytes, int start, int end, boolean hasUsage) {

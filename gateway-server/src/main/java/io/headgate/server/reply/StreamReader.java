@@ -78,7 +78,7 @@ public abstract sealed class StreamReader permits ChatStreamReader, TypedStreamR
         return deltas > 0;
     }
 
-    /** The first delta is parsed, which shows how much of each later one is envelope. */
+    /** The first delta is measured, which shows how much of each later one is envelope. */
     final void countFirstDelta(int eventBytes, long textBytes) {
         envelopeBytes = eventBytes - textBytes;
         countDelta(eventBytes);

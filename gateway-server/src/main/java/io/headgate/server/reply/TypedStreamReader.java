@@ -2,14 +2,10 @@ package io.headgate.server.reply;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonStreamContext;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.core.provider.Api;
 import io.headgate.server.wire.Bytes;
 import io.headgate.server.wire.Json;
-import java.io.IOException;
 
 /** Streams whose events have a type, given as the event's name and again in its data. */
 abstract sealed class TypedStreamReader extends StreamReader permits MessagesStreamReader, ResponsesStreamReader {
@@ -42,32 +38,12 @@ abstract sealed class TypedStreamReader extends StreamReader permits MessagesStr
             countDelta(end - start);
             return Kind.CONTENT;
         }
-        int textLength = deltaTextLength(json);
-        if (textLength == 0) {
+        int text = DeltaText.inEvent(json, 0, json.length);
+        if (text < 0) {
             return Kind.FILLER;
         }
-        countFirstDelta(end - start, textLength);
+        countFirstDelta(end - start, DeltaText.length(json, text, json.length));
         return Kind.CONTENT;
-    }
-
-    /** The text is the delta itself, or the one field of it beside its type. */
-    private static int deltaTextLength(byte[] json) {
-        int length = 0;
-        try (JsonParser event = Json.FACTORY.createParser(json)) {
-            while (event.nextToken() != null) {
-                JsonStreamContext at = event.getParsingContext();
-                if (event.hasToken(JsonToken.VALUE_STRING)
-                        && !at.inRoot()
-                        && ("delta".equals(at.getCurrentName())
-                                || ("delta".equals(at.getParent().getCurrentName())
-                                        && !"type".equals(at.getCurrentName())))) {
-                    length += event.getTextLength();
-                }
-            }
-            return length;
-        } catch (IOException e) {
-            return 0;
-        }
     }
 
     private static String typeInData(byte[] json) {

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -193,6 +194,22 @@ class StreamReadingTest {
     void anEmptyChunkAfterContentIsNoProgress(String chunk) {
         String stream = "\ufeffdata: {\"choices\":[{\"delta\":{\"content\":\"a\"}}]}\n\ndata: " + chunk + "\n\n";
         assertThat(new Reading(Api.CHAT, stream).kinds).containsExactly(Kind.CONTENT, Kind.FILLER);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            RESPONSES | response.output_text.delta | "delta":"%s","obfuscation":"x"
+            RESPONSES | response.output_text.delta | "item_id":"a:b", "delta" : "%s"
+            MESSAGES  | content_block_delta        | "delta":{"type":"text_delta","text":"%s"}
+            MESSAGES  | content_block_delta        | "delta": {"partial_json": "%s", "type": "input_json_delta"}
+            CHAT      | chunk                      | "choices":[{"delta":{"role":"assistant","content":"%s"}}]
+            """)
+    void onlyADeltasTextOpensAStreamAndCountsAsOutput(Api api, String type, String fields) {
+        String event = "event: " + type + "\ndata: {\"type\":\"" + type + "\"," + fields + "}\n\n";
+        String twelveBytes = event.formatted("a\\\"quote\\\" b");
+        Reading reading = new Reading(api, event.formatted("") + twelveBytes.repeat(10));
+        assertThat(reading.kinds).startsWith(Kind.FILLER, Kind.CONTENT);
+        assertThat(reading.reader.usage(30, false)).isEqualTo(Usage.estimated(30, 30));
     }
 
     @Test
