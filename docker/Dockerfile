@@ -1,13 +1,13 @@
 # From the repository's root: docker build -f docker/Dockerfile -t headgate .
 
 # The jar is the same on every platform, so it is built on the builder's own.
-FROM --platform=$BUILDPLATFORM maven:3.9-eclipse-temurin-17 AS build
+FROM --platform=$BUILDPLATFORM maven:3.10-eclipse-temurin-25 AS build
 WORKDIR /src
 COPY . .
 RUN --mount=type=cache,target=/root/.m2 \
     mvn --batch-mode --quiet -Dquick -Dmaven.test.skip -pl gateway-server -am package
 
-FROM eclipse-temurin:17-jre
+FROM eclipse-temurin:25-jre
 RUN useradd --uid 10001 --user-group --no-create-home --shell /usr/sbin/nologin headgate \
     && install -d -o headgate -g headgate /var/lib/headgate
 COPY --from=build /src/headgate /src/gateway-server/target/headgate.jar /src/docker/healthcheck /opt/headgate/

@@ -190,7 +190,7 @@
                   <mainClass>io.headgate.server.cli.Headgate</mainClass>
                   <manifestEntries>
                     <Implementation-Version>${project.version}</Implementation-Version>
-                    <!-- For epoll, TLS and zstd. From JDK 24 on, loading them is otherwise warned of. -->
+                    <!-- For epoll, TLS and zstd. Loading them is otherwise warned of. -->
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                   </manifestEntries>
                 </transformer>

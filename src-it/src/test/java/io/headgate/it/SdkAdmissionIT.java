@@ -101,7 +101,7 @@ class SdkAdmissionIT extends SdkScenario {
         double before = inFlight() + queued();
         CompletableFuture<Boolean> release = new CompletableFuture<>();
         CompletableFuture<Boolean> holder = inBackground(() -> {
-            try (StreamResponse<ChatCompletionChunk> unused = client.chat()
+            try (StreamResponse<ChatCompletionChunk> _ = client.chat()
                     .completions()
                     .createStreaming(chat("Reply with 100000 tokens.").build())) {
                 return release.join();

@@ -18,7 +18,7 @@ record Request(String name, Map<String, List<String>> query, String caller) {
     @Nullable
     String parameter(String key) {
         List<String> values = query.get(key);
-        return values == null ? null : values.get(0);
+        return values == null ? null : values.getFirst();
     }
 
     long count(String key, long absent) {

@@ -16,7 +16,7 @@ public final class Calls {
     /** The attempt that decided the call; null when none was made. */
     public static @Nullable AttemptRecord lastAttempt(CallRecord call) {
         List<AttemptRecord> attempts = call.attempts();
-        return attempts.isEmpty() ? null : attempts.get(attempts.size() - 1);
+        return attempts.isEmpty() ? null : attempts.getLast();
     }
 
     /** What the call cost, to nine decimal places; null when it reached no provider or its model has no price. */

@@ -26,7 +26,7 @@ final class OutputCaps {
             calls = Arrays.stream(callsByEnoughCap).sum();
         }
         int log2 = Long.SIZE - Long.numberOfLeadingZeros(outputTokens + outputTokens / 4);
-        callsByEnoughCap[Math.min(Math.max(0, log2 - SMALLEST_CAP_LOG2), CAP_SIZES - 1)]++;
+        callsByEnoughCap[Math.clamp(log2 - SMALLEST_CAP_LOG2, 0, CAP_SIZES - 1)]++;
         calls++;
         meanCap += ((double) cap - meanCap) / calls;
         meanOutput += ((double) outputTokens - meanOutput) / calls;

@@ -80,7 +80,7 @@ final class Account {
     }
 
     SharedPool pool(String poolName) {
-        return pools.computeIfAbsent(poolName, unused -> new SharedPool(new Pool(poolName, rule)));
+        return pools.computeIfAbsent(poolName, _ -> new SharedPool(new Pool(poolName, rule)));
     }
 
     /** Another replica uses this pool. */

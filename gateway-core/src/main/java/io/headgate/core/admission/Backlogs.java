@@ -30,6 +30,6 @@ final class Backlogs {
     }
 
     private double[] of(Object resource) {
-        return waiting.computeIfAbsent(resource, unused -> new double[classes]);
+        return waiting.computeIfAbsent(resource, _ -> new double[classes]);
     }
 }

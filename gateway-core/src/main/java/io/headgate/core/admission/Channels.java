@@ -46,7 +46,7 @@ final class Channels {
         Account account = accounts.get(name);
         if (account == null
                 || !account.isAtAnyOf(members.stream().map(Account::origin).toList())) {
-            account = new Account(name, members.get(0).profile().charge());
+            account = new Account(name, members.getFirst().profile().charge());
         }
         account.configure(members, now);
         return account;

@@ -88,15 +88,14 @@ final class Dispatcher {
             refuse(call, Refusal.SHUTTING_DOWN, now, out);
             return;
         }
-        call.queuedTokens = tokens(call, call.route.targets.get(0));
-        ShedPolicy.Verdict verdict = shedPolicy.judge(call, now);
-        if (verdict instanceof ShedPolicy.Wait wait) {
-            enqueue(call, wait.cause(), now, out);
-        } else if (verdict instanceof ShedPolicy.Degrade degrade) {
-            degrade(call, degrade, now, out);
-        } else if (verdict instanceof ShedPolicy.Refuse refuse) {
-            call.waitCause = call.waitCause == WaitCause.NONE ? refuse.cause() : call.waitCause;
-            refuse(call, refuse.refusal(), now, out);
+        call.queuedTokens = tokens(call, call.route.targets.getFirst());
+        switch (shedPolicy.judge(call, now)) {
+            case ShedPolicy.Wait(WaitCause cause) -> enqueue(call, cause, now, out);
+            case ShedPolicy.Degrade degrade -> degrade(call, degrade, now, out);
+            case ShedPolicy.Refuse(Refusal refusal, WaitCause cause) -> {
+                call.waitCause = call.waitCause == WaitCause.NONE ? cause : call.waitCause;
+                refuse(call, refusal, now, out);
+            }
         }
     }
 

@@ -35,7 +35,7 @@ final class Feedback {
         if (ticket.debits.length == 0) {
             return;
         }
-        SharedPool model = ticket.target.pools().get(0);
+        SharedPool model = ticket.target.pools().getFirst();
         boolean known = model.pool.isReported();
         model.pool.observe(ticket.debits[0], readings, now);
         if (!known && model.pool.isReported()) {
@@ -47,24 +47,31 @@ final class Feedback {
 
     /** Settles the ticket's debits, and returns the usage that they were settled against. */
     static Usage finished(Ticket ticket, Outcome outcome, long now) {
-        Usage usage = Usage.NONE;
-        if (outcome instanceof Outcome.Completed completed) {
-            usage = completed.usage();
-            ticket.admission.history.record(ticket.admission.spec().size(), usage);
-            ticket.target.channel().slots.completed(ticket, now);
-            ticket.target.channel().circuit.succeeded(ticket.number, ticket.grantedNanos, now);
-        } else if (outcome instanceof Outcome.Failed failed) {
-            failed(ticket, failed.failure(), false, now);
-        } else if (outcome instanceof Outcome.Broken broken) {
-            usage = broken.usage();
-            failed(ticket, broken.failure(), usage.outputTokens() > 0, now);
-        } else if (outcome instanceof Outcome.Cancelled cancelled) {
-            usage = cancelled.usage();
-            abandoned(ticket);
-        } else {
-            TokenGate.refund(ticket, now);
-            abandoned(ticket);
-        }
+        Usage usage = switch (outcome) {
+            case Outcome.Completed(Usage used) -> {
+                ticket.admission.history.record(ticket.admission.spec().size(), used);
+                ticket.target.channel().slots.completed(ticket, now);
+                ticket.target.channel().circuit.succeeded(ticket.number, ticket.grantedNanos, now);
+                yield used;
+            }
+            case Outcome.Failed(Failure failure) -> {
+                failed(ticket, failure, false, now);
+                yield Usage.NONE;
+            }
+            case Outcome.Broken(Failure failure, Usage used) -> {
+                failed(ticket, failure, used.outputTokens() > 0, now);
+                yield used;
+            }
+            case Outcome.Cancelled(Usage used) -> {
+                abandoned(ticket);
+                yield used;
+            }
+            case Outcome.Unused _ -> {
+                TokenGate.refund(ticket, now);
+                abandoned(ticket);
+                yield Usage.NONE;
+            }
+        };
         TokenGate.settle(ticket, usage, now);
         return usage;
     }
@@ -109,7 +116,7 @@ final class Feedback {
         if (ticket.debits.length == 0) {
             return;
         }
-        SharedPool model = ticket.target.pools().get(0);
+        SharedPool model = ticket.target.pools().getFirst();
         Debit refused = ticket.debits[0];
         long rest = 0;
         if (failure.kind() == Failure.Kind.RAMP_LIMITED) {
@@ -125,7 +132,7 @@ final class Feedback {
     /** A pause sends the first class to the route's other pools, and any that are new may be as near their limit. */
     private static void spareColdPools(Route route, long pauseNanos, long now) {
         for (Target target : route.targets) {
-            SharedPool other = target.pools().get(0);
+            SharedPool other = target.pools().getFirst();
             if (pauseNanos > 0
                     && !other.pool.isReported()
                     && other.pool.demand().ageSeconds(now) < COLD_SECONDS
@@ -169,7 +176,7 @@ final class Feedback {
 
     private static void pause(Ticket ticket, long nanos, long now) {
         if (nanos > 0 && ticket.debits.length > 0) {
-            ticket.target.pools().get(0).pool.pauseUntil(now + nanos);
+            ticket.target.pools().getFirst().pool.pauseUntil(now + nanos);
         }
     }
 }

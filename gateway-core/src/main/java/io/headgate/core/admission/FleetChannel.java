@@ -78,7 +78,7 @@ final class FleetChannel {
             wanted.add(running - counted + (int) waiting[rank]);
             counted = running;
         }
-        int spare = slots.demand.own(0, 1, now).present() ? 1 + (int) (wanted.get(0) * SPARE_SHARE) : 0;
+        int spare = slots.demand.own(0, 1, now).present() ? 1 + (int) (wanted.getFirst() * SPARE_SHARE) : 0;
         return lease.claim(
                 slots.limit(), slots.inFlight(), Arrays.stream(waiting).sum() > 0, wanted, spare);
     }

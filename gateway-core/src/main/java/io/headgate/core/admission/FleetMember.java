@@ -137,7 +137,7 @@ public final class FleetMember {
     }
 
     private long periodNanos() {
-        return Math.min(MAX_PERIOD_NANOS, Math.max(MIN_PERIOD_NANOS, membership.size() * PERIOD_NANOS_PER_REPLICA));
+        return Math.clamp(membership.size() * PERIOD_NANOS_PER_REPLICA, MIN_PERIOD_NANOS, MAX_PERIOD_NANOS);
     }
 
     public Membership.State state() {

@@ -154,7 +154,7 @@ final class FleetPool {
         double all = draws.stream()
                 .mapToDouble(draw -> draw.served().callsPerSecond())
                 .sum();
-        double lower = all > 0 ? calls * (1 - draws.get(0).served().callsPerSecond() / all) : 0;
+        double lower = all > 0 ? calls * (1 - draws.getFirst().served().callsPerSecond() / all) : 0;
         for (long call = Math.min(Math.round(lower), MAX_COUNTED); call > 0; call--) {
             shared.slowStart.sent(1, now);
         }

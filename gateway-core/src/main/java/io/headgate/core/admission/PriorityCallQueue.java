@@ -41,7 +41,7 @@ final class PriorityCallQueue {
     PriorityCallQueue(List<ClassConfig> configs, QueueConfig bounds) {
         this.configs = configs;
         this.bounds = bounds;
-        this.classes = configs.stream().map(unused -> new OfClass()).toList();
+        this.classes = configs.stream().map(_ -> new OfClass()).toList();
     }
 
     int size() {
@@ -62,7 +62,7 @@ final class PriorityCallQueue {
     Lane add(Admission call, WaitCause cause) {
         Lane lane = call.route.lanes[call.rank];
         if (lane == null) {
-            FairShare fairShare = fairShares.computeIfAbsent(call.route.bottleneck, unused -> new FairShare(configs));
+            FairShare fairShare = fairShares.computeIfAbsent(call.route.bottleneck, _ -> new FairShare(configs));
             lane = new Lane(call.route, call.rank, fairShare, cause);
             call.route.lanes[call.rank] = lane;
             lanes.add(lane);

@@ -51,7 +51,7 @@ final class ProvenCount {
     void refused(int provenAtGrant, long tookNanos) {
         calls = Math.min(calls, provenAtGrant);
         long longest = Math.max(2 * tookNanos, roundTripNanos * 3 / 4);
-        roundTripNanos = Math.max(MIN_ROUND_TRIP_NANOS, Math.min(MAX_ROUND_TRIP_NANOS, longest));
+        roundTripNanos = Math.clamp(longest, MIN_ROUND_TRIP_NANOS, MAX_ROUND_TRIP_NANOS);
     }
 
     void lowerTo(int count) {

@@ -43,7 +43,7 @@ record Refusal(RefusalReason reason, String detail, long retryAfterNanos, List<R
         if (retryAfterNanos == NEVER) {
             return NEVER;
         }
-        double seconds = Math.max(1, Math.min(48, Seconds.of(retryAfterNanos)));
+        double seconds = Math.clamp(Seconds.of(retryAfterNanos), 1, 48);
         return Seconds.toNanos(seconds + random.nextDouble() * (1 + seconds / 5));
     }
 }

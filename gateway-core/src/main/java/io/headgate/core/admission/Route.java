@@ -47,14 +47,14 @@ final class Route {
         Map<Integer, List<Target>> byPriority = new TreeMap<>();
         for (Target target : targets) {
             byPriority
-                    .computeIfAbsent(target.channel().config.priority(), unused -> new ArrayList<>())
+                    .computeIfAbsent(target.channel().config.priority(), _ -> new ArrayList<>())
                     .add(target);
         }
         this.targets = targets;
         this.tiers = byPriority.values().stream().map(Tier::new).toList();
         this.degradeTo = degradeTo;
         this.bottleneck =
-                targets.isEmpty() ? this : bottleneck(tiers.get(0).targets.get(0));
+                targets.isEmpty() ? this : bottleneck(tiers.getFirst().targets.getFirst());
         this.lanes = new Lane[classes];
     }
 
@@ -62,7 +62,7 @@ final class Route {
     private static Object bottleneck(Target first) {
         boolean spansModels =
                 first.pools().size() != 1 || first.channel().config.limits().concurrency() != Limits.UNSET;
-        return spansModels ? first.account() : first.pools().get(0);
+        return spansModels ? first.account() : first.pools().getFirst();
     }
 
     boolean hasWaiting() {

@@ -38,7 +38,7 @@ final class Supply {
         slotCallsPerSecond += leftOf(slots.callsPerSecond(), slots.callsPerSecondAbove(call.rank, now));
         if (!target.pools().isEmpty()) {
             // Two keys of one account bring one budget.
-            Pool model = target.pools().get(0).pool;
+            Pool model = target.pools().getFirst().pool;
             if (counted.contains(model)) {
                 return;
             }

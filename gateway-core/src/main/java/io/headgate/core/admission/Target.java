@@ -38,6 +38,6 @@ record Target(ProviderChannel channel, Account account, String providerModel, Li
 
     /** What a call will cost here in the end. */
     double tokens(Estimate call) {
-        return pools.isEmpty() ? 0 : pools.get(0).pool.tokens(call);
+        return pools.isEmpty() ? 0 : pools.getFirst().pool.tokens(call);
     }
 }

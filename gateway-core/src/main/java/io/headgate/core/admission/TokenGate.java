@@ -61,7 +61,7 @@ final class TokenGate {
                     hold.extend(readyAt(pool, budget, call.estimate, floor, now), cause, budget, shared);
                     if (above != null
                             && above.present()
-                            && !target.pools().get(0).pool.isReported()) {
+                            && !target.pools().getFirst().pool.isReported()) {
                         hold.extend(budget.provenAt(call.estimate, floor, now), WaitCause.COLD_START, budget, shared);
                     }
                     if (shared.fleet != null) {

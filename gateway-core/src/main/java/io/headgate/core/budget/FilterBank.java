@@ -56,9 +56,8 @@ final class FilterBank {
 
     private LevelFilter freshFilters() {
         // A first guess that errs low for small limits, where one call is much of the budget.
-        double typicalCharge =
-                meter == Meter.REQUESTS ? 1 : Math.max(1, Math.min(TYPICAL_CALL_TOKENS, refill.limit() / 100));
-        Arrays.setAll(filters, unused -> new LevelFilter(meter, firstWeights, trust, typicalCharge));
+        double typicalCharge = meter == Meter.REQUESTS ? 1 : Math.clamp(refill.limit() / 100, 1, TYPICAL_CALL_TOKENS);
+        Arrays.setAll(filters, _ -> new LevelFilter(meter, firstWeights, trust, typicalCharge));
         plausible.clear();
         Collections.addAll(plausible, filters);
         rescale();

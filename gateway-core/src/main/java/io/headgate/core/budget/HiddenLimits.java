@@ -165,7 +165,7 @@ final class HiddenLimits {
         boolean known = false;
         List<Meter> nearConfigured = new ArrayList<>(2);
         for (Meter meter : List.of(Meter.REQUESTS, Meter.TOKENS)) {
-            RateGauge gauge = gauges.computeIfAbsent(meter, unused -> new RateGauge(Weights.of(meter, rule)));
+            RateGauge gauge = gauges.computeIfAbsent(meter, _ -> new RateGauge(Weights.of(meter, rule)));
             RateGauge.Span span = gauge.throttled(ledger.total(), now);
             if (span != null && (named == null || (named == Meter.REQUESTS) == (meter == Meter.REQUESTS))) {
                 if (configured.stream()
@@ -186,7 +186,7 @@ final class HiddenLimits {
 
     /** The less likely meter is soon outgrown, whatever a try costs. */
     private static InferredBudget.Rate rate(RateGauge.Span span, boolean likely, Throttle throttle) {
-        double pause = Math.max(0, Math.min(1, Seconds.of(throttle.failure().retryAfterNanos())));
+        double pause = Math.clamp(Seconds.of(throttle.failure().retryAfterNanos()), 0, 1);
         boolean lasting = likely && throttle.alone() && span.calls() >= LONE_SPAN_CALLS;
         double margin = lasting ? pause * LONE_MARGIN * Math.min(1, ROUGH_SPAN_SECONDS / span.seconds()) : 0;
         double trustedSeconds = pause * (lasting ? LONE_SPAN_SECONDS : likely ? PAUSED_SPAN_SECONDS : 0);

@@ -155,7 +155,7 @@ final class LevelFilter {
         double miss = sample.remaining() - mean[LEVEL];
         double surprise = square(miss) / (modelVariance + noise * exposure);
         noise *= 1 + (Math.min(surprise, JUMP * JUMP) - 1) / NOISE_MEMORY_SAMPLES;
-        noise = Math.max(MIN_NOISE, Math.min(MAX_NOISE, noise));
+        noise = Math.clamp(noise, MIN_NOISE, MAX_NOISE);
         if (surprise > JUMP * JUMP) {
             covariance[LEVEL][LEVEL] += square(miss);
         }

@@ -107,7 +107,7 @@ public final class Pool {
             configured.remove(meter);
         } else {
             configured
-                    .computeIfAbsent(meter, unused -> new ConfiguredBudget(meter, rule, (double) perMinute, now))
+                    .computeIfAbsent(meter, _ -> new ConfiguredBudget(meter, rule, (double) perMinute, now))
                     .resize((double) perMinute, now);
         }
         relist();

@@ -143,7 +143,7 @@ final class SlidingLevel implements SlidingWindow {
         double own = own(sample.total(), sample.nanos());
         if (sample.nanos() > completeNanos && own > LEAST_SHARE_TO_SCALE * limit) {
             double ratio = 1 + SCALE_GAIN * ((limit - sample.remaining()) / own - 1);
-            double rescaled = Math.max(LEAST_SCALE, Math.min(MOST_SCALE, scale * ratio));
+            double rescaled = Math.clamp(scale * ratio, LEAST_SCALE, MOST_SCALE);
             for (Foreign candidate : candidates) {
                 candidate.amount = Math.max(0, candidate.amount - own * (rescaled / scale - 1));
             }

@@ -57,6 +57,6 @@ public final class UsageHistory {
         // The cushion keeps a few tiny prompts, which are mostly framing, from scaling a large one.
         double cushion = 200.0 / Math.max(1, calls);
         double ratio = (reportedInput + cushion) / (estimatedInput + cushion);
-        return Math.max(1 / MAX_RECOUNT_RATIO, Math.min(MAX_RECOUNT_RATIO, ratio));
+        return Math.clamp(ratio, 1 / MAX_RECOUNT_RATIO, MAX_RECOUNT_RATIO);
     }
 }

@@ -68,7 +68,7 @@ public final class Membership {
                 heard.put(report.id(), new Heard(report, last.nanos, false));
             } else {
                 // A sequence that moved proves life, whatever the store's clock has done.
-                long ageNanos = Math.max(0, Math.min(entry.ageNanos(), EXPIRY_NANOS / 2));
+                long ageNanos = Math.clamp(entry.ageNanos(), 0, EXPIRY_NANOS / 2);
                 heard.put(report.id(), new Heard(report, now - ageNanos, true));
                 Report previous = last != null && last.unbroken ? last.report : null;
                 news.put(report.id(), new Peer(report, true, previous, ageNanos));

@@ -64,9 +64,6 @@ public final class RateLimitHeaders {
      */
     public static List<Reading> read(
             ProviderProfile profile, Map<String, String> lowerCaseHeaders, long nowEpochMillis) {
-        if (lowerCaseHeaders.isEmpty()) {
-            return List.of();
-        }
         Map<HeaderFamily, Values> families = new EnumMap<>(HeaderFamily.class);
         lowerCaseHeaders.forEach((name, value) -> {
             Slot slot = SLOTS.get(name);

@@ -42,7 +42,7 @@ public final class RetryHint {
         boolean sawZero = false;
         for (long hint : hints) {
             if (hint > 0) {
-                return Math.max(FLOOR_NANOS, Math.min(CEILING_NANOS, hint));
+                return Math.clamp(hint, FLOOR_NANOS, CEILING_NANOS);
             }
             // Azure sends a retry-after-ms of 0 beside a real retry-after.
             sawZero |= hint == 0;

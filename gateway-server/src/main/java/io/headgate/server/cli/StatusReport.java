@@ -32,7 +32,8 @@ final class StatusReport {
             number("WAITING", "/calls"),
             new Column(
                     "OLDEST",
-                    queue -> format("%.1f s", queue.path("oldest_wait_ms").asDouble() / 1000)),
+                    queue -> String.format(
+                            Locale.ROOT, "%.1f s", queue.path("oldest_wait_ms").asDouble() / 1000)),
             number("SERVED", "/served"),
             number("SHED", "/shed"));
     private static final List<Column> CLIENTS = List.of(
@@ -46,7 +47,10 @@ final class StatusReport {
             new Column(
                     "COST",
                     client -> client.path("usage").has("cost")
-                            ? format("%,.4f", client.at("/usage/cost").asDouble())
+                            ? String.format(
+                                    Locale.ROOT,
+                                    "%,.4f",
+                                    client.at("/usage/cost").asDouble())
                             : ABSENT));
     private static final List<Column> REPLICAS = List.of(
             new Column(
@@ -59,9 +63,11 @@ final class StatusReport {
                     "SHARES",
                     replica -> replica.path("shares")
                             .propertyStream()
-                            .map(share -> format(
+                            .map(share -> String.format(
+                                    Locale.ROOT,
                                     "%s %.0f%%",
-                                    share.getKey(), 100 * share.getValue().asDouble()))
+                                    share.getKey(),
+                                    100 * share.getValue().asDouble()))
                             .collect(Collectors.joining(", "))));
 
     private StatusReport() {}
@@ -143,9 +149,5 @@ final class StatusReport {
 
     private static String grouped(JsonNode number) {
         return number.isNumber() ? Figures.count(number.asLong()) : ABSENT;
-    }
-
-    private static String format(String pattern, Object... values) {
-        return String.format(Locale.ROOT, pattern, values);
     }
 }

@@ -57,7 +57,7 @@ final class ClientReader {
         if (given.isEmpty()) {
             client.get("key").problem("is missing; give key, key_file or key_sha256 (`headgate key` makes one)");
         } else if (hashes.isEmpty() && client.loading().needsSecrets()) {
-            given.get(0).problem("is empty; give a key (`headgate key` makes one)");
+            given.getFirst().problem("is empty; give a key (`headgate key` makes one)");
         }
         return List.copyOf(hashes);
     }

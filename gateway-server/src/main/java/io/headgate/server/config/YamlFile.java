@@ -51,7 +51,7 @@ final class YamlFile {
         options.setMaxAliasesForCollections(Integer.MAX_VALUE);
         ParserImpl parser = new ParserImpl(new StreamReader(new StringReader(text)), options);
         return new Composer(parser, new Resolver(), options) {
-            /** SnakeYAML would merge a map into itself for ever. */
+            // SnakeYAML would merge a map into itself for ever.
             @Override
             protected void composeMappingChildren(List<NodeTuple> children, MappingNode map) {
                 super.composeMappingChildren(children, map);

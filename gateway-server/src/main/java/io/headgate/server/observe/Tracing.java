@@ -105,7 +105,7 @@ public final class Tracing implements AutoCloseable {
     private void queueSpan(CallRecord call, Context parent, long arrivalNanos) {
         long endNanos = call.attempts().isEmpty()
                 ? call.durationNanos()
-                : call.attempts().get(0).startNanos();
+                : call.attempts().getFirst().startNanos();
         start("queue", SpanKind.INTERNAL, parent, arrivalNanos + Math.max(0, endNanos - call.waitNanos()))
                 .setAttribute("headgate.wait_cause", call.waitCause().label())
                 .end(arrivalNanos + endNanos, NANOSECONDS);

@@ -45,7 +45,7 @@ final class ErrorShapes {
     }
 
     static void setRetryAfter(HttpHeaders headers, long nanos) {
-        long millis = Math.max(MIN_RETRY_AFTER_MILLIS, Math.min(NANOSECONDS.toMillis(nanos), MAX_RETRY_AFTER_MILLIS));
+        long millis = Math.clamp(NANOSECONDS.toMillis(nanos), MIN_RETRY_AFTER_MILLIS, MAX_RETRY_AFTER_MILLIS);
         headers.set(HttpHeaderNames.RETRY_AFTER, (millis + 999) / 1000).set(OwnHeaders.RETRY_AFTER_MS, millis);
     }
 

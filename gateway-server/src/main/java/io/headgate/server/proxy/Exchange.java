@@ -145,17 +145,21 @@ final class Exchange {
         }
         IdempotentCalls.Claim claim = services.idempotentCalls()
                 .claim(intake.client().name(), key, planned.body().digest(), () -> post(() -> claim(key, planned)));
-        if (claim instanceof IdempotentCalls.Recording recording) {
-            reply.recordInto(recording);
-            submit(planned);
-        } else if (claim instanceof IdempotentCalls.Running running) {
-            stopJoining = running.stopWaiting();
-        } else if (claim instanceof IdempotentCalls.Answer answer) {
-            ended();
-            Answers.replay(answer, reply);
-        } else {
-            interrupt(Refusal.permanent(
-                    422, "idempotency_key_reused", "This Idempotency-Key was already used for a different request."));
+        switch (claim) {
+            case IdempotentCalls.Recording recording -> {
+                reply.recordInto(recording);
+                submit(planned);
+            }
+            case IdempotentCalls.Running running -> stopJoining = running.stopWaiting();
+            case IdempotentCalls.Answer answer -> {
+                ended();
+                Answers.replay(answer, reply);
+            }
+            case IdempotentCalls.Conflict _ ->
+                interrupt(Refusal.permanent(
+                        422,
+                        "idempotency_key_reused",
+                        "This Idempotency-Key was already used for a different request."));
         }
     }
 
@@ -190,13 +194,16 @@ final class Exchange {
             return;
         }
         reply.trail.decided(decision);
-        if (decision instanceof Decision.Granted grant) {
-            state = State.ATTEMPTING;
-            attempt = new Attempt(services, this, requireNonNull(plan), grant, reply);
-            attempt.start();
-        } else {
-            ended();
-            Answers.refuse((Decision.Refused) decision, intake, lastError, reply);
+        switch (decision) {
+            case Decision.Granted grant -> {
+                state = State.ATTEMPTING;
+                attempt = new Attempt(services, this, requireNonNull(plan), grant, reply);
+                attempt.start();
+            }
+            case Decision.Refused refused -> {
+                ended();
+                Answers.refuse(refused, intake, lastError, reply);
+            }
         }
     }
 

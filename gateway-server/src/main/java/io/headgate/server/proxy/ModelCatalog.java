@@ -127,10 +127,8 @@ final class ModelCatalog {
             list.putArray("models"); // Codex reads this key, and keeps its built-in list when it is empty.
             return list.put("object", "list");
         }
-        list.set("first_id", models.isEmpty() ? null : models.get(0).get("id"));
-        list.set(
-                "last_id",
-                models.isEmpty() ? null : models.get(models.size() - 1).get("id"));
+        list.set("first_id", models.isEmpty() ? null : models.getFirst().get("id"));
+        list.set("last_id", models.isEmpty() ? null : models.getLast().get("id"));
         return list.put("has_more", false);
     }
 }

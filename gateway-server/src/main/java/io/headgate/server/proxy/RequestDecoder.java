@@ -54,7 +54,7 @@ final class RequestDecoder extends HttpRequestDecoder {
         }
         if (headers.contains(HttpHeaderNames.TRANSFER_ENCODING)) {
             List<String> codings = headers.getAll(HttpHeaderNames.TRANSFER_ENCODING);
-            if (!current || codings.size() != 1 || !codings.get(0).equalsIgnoreCase("chunked")) {
+            if (!current || codings.size() != 1 || !codings.getFirst().equalsIgnoreCase("chunked")) {
                 return Refusal.badRequest("Transfer-Encoding must be 'chunked' alone, on HTTP/1.1.");
             }
         }

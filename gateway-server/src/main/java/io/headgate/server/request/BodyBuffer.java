@@ -71,7 +71,7 @@ public final class BodyBuffer {
     private void addBlock(int arrivedBytes) throws RefusedException {
         int wanted = arrivedBytes >= SMALLEST_KEPT_BYTES
                 ? arrivedBytes
-                : Math.max(arrivedBytes, Math.min(Math.max(size, FIRST_BLOCK_BYTES), BLOCK_BYTES));
+                : Math.max(arrivedBytes, Math.clamp(size, FIRST_BLOCK_BYTES, BLOCK_BYTES));
         int capacity = (int) (declaredBytes > size ? Math.min(declaredBytes - size, wanted) : wanted);
         take(capacity);
         if (block.isReadable()) {

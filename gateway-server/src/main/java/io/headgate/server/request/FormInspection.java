@@ -94,7 +94,7 @@ final class FormInspection implements Inspection {
         if (dispositions.size() != 1 || !lines.stream().allMatch(HEADER_LINE)) {
             throw RefusedException.badRequest("Each multipart part needs one Content-Disposition, and plain headers.");
         }
-        String name = HeaderParameters.only("name", dispositions.get(0));
+        String name = HeaderParameters.only("name", dispositions.getFirst());
         Span value = new Span(headEnd + BLANK_LINE.length, part.end());
         Inspection.checkLetterCase(name);
         if (name.equals("model")) {

@@ -31,10 +31,10 @@ final class HeaderParameters {
         if (doubtful
                 || end < header.length()
                 || values.size() != 1
-                || !values.get(0).matches("[^\\\\]{1,200}")) {
+                || !values.getFirst().matches("[^\\\\]{1,200}")) {
             throw RefusedException.badRequest(
                     "The multipart header " + Refusal.quote(header) + " must have exactly one plain '" + name + "'.");
         }
-        return values.get(0);
+        return values.getFirst();
     }
 }

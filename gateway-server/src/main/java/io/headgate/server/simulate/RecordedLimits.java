@@ -29,7 +29,7 @@ final class RecordedLimits {
         // The simulated provider shows one limit a meter: the one with the shortest period, and of those the lowest.
         Map<Meter, Reading> byMeter = new EnumMap<>(Meter.class);
         Comparator<Reading> tightness =
-                Comparator.comparing(RecordedLimits::period).thenComparing(Reading::limit);
+                Comparator.comparing(RecordedLimits::period).thenComparingLong(Reading::limit);
         for (Reading reading : readings) {
             if (reading.limit() > 0) {
                 byMeter.merge(reading.meter(), reading, BinaryOperator.minBy(tightness));

@@ -37,7 +37,7 @@ public final class Replay {
                 .observedBy(decision -> waited.merge(decision.waitCause(), decision.waitedNanos(), Long::sum));
 
         List<SimCall> calls = workload.calls();
-        Duration length = Duration.ofNanos(calls.get(calls.size() - 1).atNanos())
+        Duration length = Duration.ofNanos(calls.getLast().atNanos())
                 .truncatedTo(ChronoUnit.SECONDS)
                 .plusSeconds(1);
         Report report = Simulation.run(

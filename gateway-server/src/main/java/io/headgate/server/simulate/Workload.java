@@ -35,7 +35,7 @@ record Workload(Policy policy, List<SimCall> calls) {
         String defaultClass = knownClass(
                 policy,
                 requireNonNullElse(
-                        options.priorityClass(), policy.classes().get(0).name()));
+                        options.priorityClass(), policy.classes().getFirst().name()));
         String defaultModel = requireNonNullElse(options.model(), firstModel(policy));
         Map<String, ClientConfig> clients = new LinkedHashMap<>();
         policy.clients().forEach(client -> clients.put(client.name(), client));
@@ -88,7 +88,7 @@ record Workload(Policy policy, List<SimCall> calls) {
 
     private static List<SimCall> scaled(List<SimCall> recorded, ReplayOptions options) throws TraceException {
         RandomGenerator random = new SplittableRandom(options.seed());
-        long end = recorded.get(recorded.size() - 1).atNanos() + 1;
+        long end = recorded.getLast().atNanos() + 1;
         List<SimCall> calls = new ArrayList<>();
         for (SimCall call : recorded) {
             int copies = (int) (options.scale() + random.nextDouble());
@@ -115,7 +115,7 @@ record Workload(Policy policy, List<SimCall> calls) {
 
     /** A pattern matches itself, so it will do as a name. */
     private static String firstModel(Policy policy) {
-        ModelMap models = policy.channels().get(0).models();
+        ModelMap models = policy.channels().getFirst().models();
         return models.entries().keySet().stream()
                 .filter(name -> !name.startsWith("!"))
                 .findFirst()

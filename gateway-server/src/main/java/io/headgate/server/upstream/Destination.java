@@ -82,7 +82,7 @@ public final class Destination {
         endpoint.headers().forEach((name, value) -> named.put(name, value.value()));
         new QueryStringDecoder(endpoint.baseUrl())
                 .parameters()
-                .forEach((name, values) -> named.put("?" + name, values.get(0)));
+                .forEach((name, values) -> named.put("?" + name, values.getFirst()));
         named.keySet().removeIf(name -> !name.matches("(?i).*(auth|key|token|secret|sig|code|pass).*"));
         return Stream.concat(Stream.ofNullable(endpoint.apiKey()).map(Secret::value), named.values().stream());
     }

@@ -63,7 +63,7 @@ final class Dialer {
         Origin origin = dial.origin();
         OutboundProxy proxy = origin.proxy();
         InetSocketAddress address =
-                new InetSocketAddress(addresses.get(0), proxy == null ? origin.port() : proxy.port());
+                new InetSocketAddress(addresses.getFirst(), proxy == null ? origin.port() : proxy.port());
         // A black-holed address must leave time for the next one.
         long millis = NANOSECONDS.toMillis(dial.dueNanos() - System.nanoTime()) / Math.min(addresses.size(), 2);
         ChannelFuture connected = new Bootstrap()

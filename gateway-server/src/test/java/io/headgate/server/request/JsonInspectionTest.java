@@ -225,7 +225,7 @@ class JsonInspectionTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             {"messages":[{"content":"~"}],"x":nul}    | near byte 9037: Unrecognized token 'nul'
             {"messages":[{"content":"~"]],"x":1}      | near byte 9027: Unexpected close marker ']'
             {"tools":[{"description":"~"}},"x":1}     | near byte 9029: Unexpected close marker '}'
@@ -292,7 +292,7 @@ class JsonInspectionTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             {"model":"a","model":"b"}        | 'model' twice
             {"model":"a","mod\\u0065l":"b"}  | 'model' twice
             {"model":"a","Model":"b"}        | as 'model'

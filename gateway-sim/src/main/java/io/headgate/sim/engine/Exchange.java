@@ -62,12 +62,10 @@ public final class Exchange {
     private void arrive() {
         Answer answer = provider.admit(call.work(), clock.now());
         world.record(new Report.Attempt(clock.now(), call, answer instanceof Answer.Accepted));
-        if (answer instanceof Answer.Accepted accepted) {
-            generate(accepted);
-        } else if (answer instanceof Answer.Rejected rejected) {
-            deliver(() -> listener.rejected(rejected));
-        } else {
-            deliver(listener::unreachable);
+        switch (answer) {
+            case Answer.Accepted accepted -> generate(accepted);
+            case Answer.Rejected rejected -> deliver(() -> listener.rejected(rejected));
+            case Answer.Unreachable _ -> deliver(listener::unreachable);
         }
     }
 

@@ -72,11 +72,12 @@ final class GatewayCall {
         if (ended || attempt != null) {
             throw new IllegalStateException("a decision for a call that is not waiting: " + decision);
         }
-        if (decision instanceof Decision.Granted granted) {
-            attempt = new Attempt(granted);
-        } else if (decision instanceof Decision.Refused refused) {
-            long retryAfter = refused.retryAfterNanos();
-            end(new Reply.Failed(refused.reason().label(), retryAfter >= 0, retryAfter));
+        switch (decision) {
+            case Decision.Granted granted -> attempt = new Attempt(granted);
+            case Decision.Refused refused -> {
+                long retryAfter = refused.retryAfterNanos();
+                end(new Reply.Failed(refused.reason().label(), retryAfter >= 0, retryAfter));
+            }
         }
     }
 

@@ -82,7 +82,7 @@ public final class LoadDriver implements AutoCloseable {
             ended.release();
         })) {
             driver.play(calls);
-            boolean unused = ended.tryAcquire(calls.size(), limit.toNanos(), NANOSECONDS);
+            boolean _ = ended.tryAcquire(calls.size(), limit.toNanos(), NANOSECONDS);
         }
         return new Results(List.copyOf(results));
     }

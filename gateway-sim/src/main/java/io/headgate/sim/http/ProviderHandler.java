@@ -101,14 +101,13 @@ final class ProviderHandler extends SimpleChannelInboundHandler<FullHttpRequest>
             return;
         }
         LiveProvider provider = providers.get();
-        Answer answer = provider.admit(Prompts.read(api, body));
-        if (answer instanceof Answer.Accepted call) {
-            generation = new Generation(context, provider, call, Wire.of(api, body, call));
-            generation.start();
-        } else if (answer instanceof Answer.Rejected rejection) {
-            reject(context, api.dialect(), rejection);
-        } else {
-            context.close();
+        switch (provider.admit(Prompts.read(api, body))) {
+            case Answer.Accepted call -> {
+                generation = new Generation(context, provider, call, Wire.of(api, body, call));
+                generation.start();
+            }
+            case Answer.Rejected rejection -> reject(context, api.dialect(), rejection);
+            case Answer.Unreachable _ -> context.close();
         }
     }
 

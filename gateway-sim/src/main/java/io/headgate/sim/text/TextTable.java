@@ -26,7 +26,7 @@ public final class TextTable {
 
     @Override
     public String toString() {
-        int[] widths = new int[rows.get(0).size()];
+        int[] widths = new int[rows.getFirst().size()];
         rows.forEach(row -> Arrays.setAll(
                 widths, column -> Math.max(widths[column], row.get(column).length())));
         StringBuilder text = new StringBuilder();

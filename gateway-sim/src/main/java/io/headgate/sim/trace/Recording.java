@@ -42,7 +42,7 @@ public final class Recording {
     public List<SimCall> calls() {
         calls.sort(Comparator.comparingLong(SimCall::atNanos));
         return calls.stream()
-                .map(call -> call.at(call.atNanos() - calls.get(0).atNanos()))
+                .map(call -> call.at(call.atNanos() - calls.getFirst().atNanos()))
                 .toList();
     }
 }
