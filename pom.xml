@@ -28,6 +28,7 @@
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+    <maven.compiler.showDeprecation>true</maven.compiler.showDeprecation>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- A failed write or close reaches the pipeline, so Netty's futures are ignored on purpose.
          A YAML template reads better as a constant than inline. -->
@@ -44,9 +45,9 @@
         <scope>import</scope>
       </dependency>
       <dependency>
-        <groupId>com.fasterxml.jackson</groupId>
+        <groupId>tools.jackson</groupId>
         <artifactId>jackson-bom</artifactId>
-        <version>2.23.1</version>
+        <version>3.3.1</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -144,7 +145,7 @@
       <dependency>
         <groupId>com.networknt</groupId>
         <artifactId>json-schema-validator</artifactId>
-        <version>2.0.8</version>
+        <version>3.0.9</version>
       </dependency>
       <dependency>
         <groupId>org.wiremock</groupId>

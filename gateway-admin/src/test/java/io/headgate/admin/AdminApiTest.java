@@ -2,7 +2,6 @@ package io.headgate.admin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.admin.traffic.RecentCalls;
 import io.headgate.core.call.CallSize;
 import io.headgate.core.call.RefusalReason;
@@ -25,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import tools.jackson.databind.JsonNode;
 
 class AdminApiTest {
     @RegisterExtension
@@ -35,7 +35,7 @@ class AdminApiTest {
         admin.call(call -> call.attempts =
                 List.of(TestCall.attempt("main", 429, Failure.Kind.RATE_LIMITED), TestCall.attempt("main", 200, null)));
         JsonNode channel = admin.json("/admin/channels").at("/channels/0");
-        assertThat(channel.get("state").asText()).isEqualTo("active");
+        assertThat(channel.get("state").asString()).isEqualTo("active");
         assertThat(channel.get("attempts").asInt()).isEqualTo(2);
         assertThat(channel.get("throttled").asInt()).isEqualTo(1);
         assertThat(channel.at("/tokens/remaining").asInt()).isEqualTo(1200);
@@ -53,10 +53,10 @@ class AdminApiTest {
         admin.post("/admin/channels/main/drain?wait=150ms");
         assertThat(patient).isNotDone();
         admin.gateway.inFlight = 0;
-        assertThat(AdminPort.json(patient.join()).get("state").asText()).isEqualTo("drained");
+        assertThat(AdminPort.json(patient.join()).get("state").asString()).isEqualTo("drained");
         assertThat(AdminPort.json(admin.post("/admin/channels/main/resume"))
                         .get("state")
-                        .asText())
+                        .asString())
                 .isEqualTo("active");
     }
 
@@ -134,7 +134,7 @@ class AdminApiTest {
         for (int i = 0; i < RecentCalls.CAPACITY; i++) {
             admin.call(call -> {});
         }
-        assertThat(admin.json("/admin/calls/slow").get("wait_cause").asText()).isEqualTo("token_budget");
+        assertThat(admin.json("/admin/calls/slow").get("wait_cause").asString()).isEqualTo("token_budget");
         assertThat(admin.get("/admin/calls/quick").statusCode()).isEqualTo(404);
         assertThat(admin.json("/admin/calls?troubled=true").get("calls")).hasSize(1);
         assertThat(admin.get("/admin/calls?troubled=1").statusCode()).isEqualTo(400);
@@ -148,7 +148,7 @@ class AdminApiTest {
             call.id = "stranger";
             call.client = "";
         });
-        assertThat(admin.json("/admin/calls?client=(none)").get("calls").findValuesAsText("request_id"))
+        assertThat(admin.json("/admin/calls?client=(none)").get("calls").findValuesAsString("request_id"))
                 .containsExactly("stranger");
     }
 
@@ -156,7 +156,7 @@ class AdminApiTest {
     void adviceNamesTheBindingLimit() {
         assertThat(admin.json("/admin/advice").get("advice")).isEmpty();
         admin.gateway.binding = "tokens";
-        assertThat(admin.json("/admin/advice").at("/advice/0/message").asText())
+        assertThat(admin.json("/admin/advice").at("/advice/0/message").asString())
                 .contains("main", "tokens limit", "30,000");
     }
 
@@ -167,7 +167,7 @@ class AdminApiTest {
 
         admin.gateway.chargesOutputCap = true;
         JsonNode advice = admin.json("/admin/advice").at("/advice/0");
-        assertThat(advice.get("client").asText()).isEqualTo("web");
+        assertThat(advice.get("client").asString()).isEqualTo("web");
         assertThat(advice.get("suggested_max_tokens").asInt()).isEqualTo(512);
 
         callsWithCap(512, 1500);

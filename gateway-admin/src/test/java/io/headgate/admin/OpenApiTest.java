@@ -2,7 +2,6 @@ package io.headgate.admin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.core.call.RefusalReason;
 import io.headgate.core.call.Usage;
 import io.headgate.core.config.Price;
@@ -13,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import tools.jackson.databind.JsonNode;
 
 class OpenApiTest {
     @RegisterExtension
@@ -26,9 +26,8 @@ class OpenApiTest {
         document.get("paths")
                 .properties()
                 .forEach(path -> path.getValue()
-                        .fieldNames()
-                        .forEachRemaining(
-                                method -> documented.add(method.toUpperCase(Locale.ROOT) + " " + path.getKey())));
+                        .propertyNames()
+                        .forEach(method -> documented.add(method.toUpperCase(Locale.ROOT) + " " + path.getKey())));
         assertThat(admin.monitoring.api(null, null).routes())
                 .map(Object::toString)
                 .hasSameElementsAs(documented);
@@ -52,24 +51,24 @@ class OpenApiTest {
                 check(
                         target,
                         AdminPort.json(reply),
-                        path.getValue().elements().next().at("/responses/200/content/application~1json/schema"));
+                        path.getValue().iterator().next().at("/responses/200/content/application~1json/schema"));
             }
         }
     }
 
     private void check(String where, JsonNode value, JsonNode schemaOrRef) {
         JsonNode schema = schemaOrRef.has("$ref")
-                ? document.at(schemaOrRef.get("$ref").asText().substring(1))
+                ? document.at(schemaOrRef.get("$ref").asString().substring(1))
                 : schemaOrRef;
         String type = value.isIntegralNumber()
                 ? "integer"
                 : value.getNodeType().name().toLowerCase(Locale.ROOT);
-        assertThat(schema.path("type").asText()).as(where).isEqualTo(type);
+        assertThat(schema.path("type").asString()).as(where).isEqualTo(type);
         if (schema.has("enum")) {
             assertThat(schema.get("enum")).as(where).contains(value);
         }
         schema.path("required")
-                .forEach(name -> assertThat(value.has(name.asText()))
+                .forEach(name -> assertThat(value.has(name.asString()))
                         .as("%s has %s", where, name)
                         .isTrue());
         if (value.isArray()) {

@@ -4,9 +4,9 @@ import static io.headgate.it.GatewayProcess.until;
 import static io.headgate.it.ScriptedProvider.delta;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.it.RawHttp.Message;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 class AbandonedCallsIT extends ScriptedScenario {
     @Test
@@ -21,7 +21,7 @@ class AbandonedCallsIT extends ScriptedScenario {
             }
         }
         JsonNode record = recordOf(head);
-        assertThat(record.get("outcome").asText()).isEqualTo("cancelled");
+        assertThat(record.get("outcome").asString()).isEqualTo("cancelled");
         assertThat(record.at("/usage/input_tokens").asInt()).isPositive();
         int outputTokens = record.at("/usage/output_tokens").asInt();
         assertThat(outputTokens).isBetween(49, 51);

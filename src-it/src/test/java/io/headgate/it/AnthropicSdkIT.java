@@ -20,7 +20,6 @@ import com.anthropic.models.messages.MessageCountTokensParams;
 import com.anthropic.models.messages.MessageCreateParams;
 import com.anthropic.models.messages.RawMessageStreamEvent;
 import com.anthropic.models.models.ModelInfo;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.github.tomakehurst.wiremock.client.ResponseDefinitionBuilder;
 import com.github.tomakehurst.wiremock.verification.LoggedRequest;
 import io.headgate.sim.provider.ProviderSpec;
@@ -32,6 +31,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** The official Anthropic SDK, with nothing changed but its base URL and key. */
 class AnthropicSdkIT extends SdkScenario {
@@ -78,9 +79,9 @@ class AnthropicSdkIT extends SdkScenario {
                 .isThrownBy(call)
                 .withMessageContaining("Headgate: ")
                 .satisfies(e -> {
-                    JsonNode body = e.body().convert(JsonNode.class);
-                    assertThat(body.path("type").asText()).isEqualTo("error");
-                    assertThat(body.at("/error/type").asText()).isEqualTo(type);
+                    JsonNode body = JsonMapper.shared().valueToTree(e.body().convert(Object.class));
+                    assertThat(body.path("type").asString()).isEqualTo("error");
+                    assertThat(body.at("/error/type").asString()).isEqualTo(type);
                     assertThat(e.requestId().orElseThrow()).startsWith("hg_");
                 });
     }

@@ -5,8 +5,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headgate.it.leaks.OpenBuffers;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -24,10 +22,12 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** The packaged jar, serving on free loopback ports. Closing it fails the test if it leaked a buffer or hit a bug. */
 public final class GatewayProcess implements AutoCloseable {
-    public static final ObjectMapper JSON = new ObjectMapper();
+    public static final JsonMapper JSON = new JsonMapper();
     public static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private static final HttpClient HTTP =

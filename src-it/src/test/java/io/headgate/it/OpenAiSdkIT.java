@@ -7,7 +7,6 @@ import static io.headgate.it.ScriptedScenario.error;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.github.tomakehurst.wiremock.verification.LoggedRequest;
 import com.openai.core.JsonValue;
 import com.openai.core.http.HttpResponseFor;
@@ -41,6 +40,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 /** The official OpenAI SDK, with nothing changed but its base URL and key. */
 class OpenAiSdkIT extends SdkScenario {

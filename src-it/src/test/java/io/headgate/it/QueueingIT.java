@@ -62,7 +62,7 @@ class QueueingIT extends ScriptedScenario {
                 .extracting(call -> call.request.body())
                 .containsExactly(saying("first"), saying("chat"), saying("batch"));
         assertThat(a.peakRunning()).isEqualTo(1);
-        assertThat(recordOf(batch.join()).path("wait_cause").asText()).isEqualTo("concurrency");
+        assertThat(recordOf(batch.join()).path("wait_cause").asString()).isEqualTo("concurrency");
     }
 
     @Test
@@ -140,7 +140,7 @@ class QueueingIT extends ScriptedScenario {
         assertRefused(call(CHAT, HELLO.replace("\"m\"", "\"other\""), key), 403, "not_allowed");
 
         Message served = call(CHAT, HELLO, key, "x-headgate-class: interactive");
-        assertThat(recordOf(served).path("class").asText()).isEqualTo("batch");
+        assertThat(recordOf(served).path("class").asString()).isEqualTo("batch");
         assertThat(a.lastCall().request.body()).contains("\"max_completion_tokens\":64");
 
         Message over = call(CHAT, HELLO, key);

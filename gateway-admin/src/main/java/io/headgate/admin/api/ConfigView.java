@@ -2,8 +2,6 @@ package io.headgate.admin.api;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headgate.core.config.ChannelConfig;
 import io.headgate.core.config.ClientConfig;
 import io.headgate.core.config.ClusterConfig;
@@ -20,6 +18,8 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.Collections;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * The settings in force, under the keys that channels.yaml gives them. A setting shows only if it is listed here, and

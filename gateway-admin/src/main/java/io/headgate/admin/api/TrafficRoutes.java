@@ -3,7 +3,6 @@ package io.headgate.admin.api;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import com.fasterxml.jackson.databind.util.RawValue;
 import io.headgate.admin.GatewayControl;
 import io.headgate.admin.traffic.Labels;
 import io.headgate.admin.traffic.RecentCalls;
@@ -20,6 +19,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.util.RawValue;
 
 /** Shows clients, their usage and their recent calls. */
 final class TrafficRoutes {

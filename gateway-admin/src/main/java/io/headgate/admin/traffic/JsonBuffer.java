@@ -2,8 +2,8 @@ package io.headgate.admin.traffic;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import com.fasterxml.jackson.core.io.NumberOutput;
 import java.util.Arrays;
+import tools.jackson.core.io.NumberOutput;
 
 /**
  * Appends JSON to a byte array. It checks no structure and takes its names already encoded, because a general

@@ -2,9 +2,6 @@ package io.headgate.server.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headgate.server.observe.PlainText;
 import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContextBuilder;
@@ -21,6 +18,9 @@ import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Calls a running gateway's admin API. It uses HttpURLConnection, which starts far quicker than HttpClient. */
 final class AdminClient {
@@ -51,16 +51,16 @@ final class AdminClient {
         }
         String notOurs = address + " is not a Headgate admin port.";
         try {
-            JsonNode reply = new ObjectMapper().readTree(answer.body());
+            JsonNode reply = new JsonMapper().readTree(answer.body());
             // Only the proxy port's errors have a code.
             if (!reply.isObject() || reply.path("error").has("code")) {
                 throw new IOException(notOurs);
             }
             if (answer.status() >= 300) {
-                throw new IOException(PlainText.of(reply.at("/error/message").asText(notOurs)));
+                throw new IOException(PlainText.of(reply.at("/error/message").asString(notOurs)));
             }
             return reply;
-        } catch (JsonProcessingException e) {
+        } catch (JacksonException e) {
             throw new IOException(notOurs, e);
         }
     }

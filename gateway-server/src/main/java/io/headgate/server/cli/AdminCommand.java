@@ -1,6 +1,5 @@
 package io.headgate.server.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.core.config.AdminConfig;
 import io.headgate.core.config.ListenerConfig;
 import io.headgate.server.config.ConfigException;
@@ -16,6 +15,7 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+import tools.jackson.databind.JsonNode;
 
 /** What the commands that call the admin API share: finding it, and printing its answer. */
 abstract class AdminCommand implements Callable<Integer> {

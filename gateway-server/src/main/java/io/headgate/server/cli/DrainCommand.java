@@ -2,13 +2,13 @@ package io.headgate.server.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import tools.jackson.databind.JsonNode;
 
 @Command(
         name = "drain",
@@ -45,7 +45,7 @@ final class DrainCommand extends AdminCommand {
 
     @Override
     boolean succeeded(JsonNode answer) {
-        return !waits() || answer.path("state").asText().equals("drained");
+        return !waits() || answer.path("state").asString().equals("drained");
     }
 
     private boolean waits() {

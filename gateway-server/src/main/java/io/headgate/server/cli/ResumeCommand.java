@@ -1,9 +1,9 @@
 package io.headgate.server.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
+import tools.jackson.databind.JsonNode;
 
 @Command(name = "resume", description = "Lets a drained channel take calls again.")
 final class ResumeCommand extends AdminCommand {

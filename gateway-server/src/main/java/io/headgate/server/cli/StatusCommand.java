@@ -1,8 +1,8 @@
 package io.headgate.server.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import picocli.CommandLine.Command;
+import tools.jackson.databind.JsonNode;
 
 @Command(name = "status", description = "Shows a running gateway's channels, queues, top clients and advice.")
 final class StatusCommand extends AdminCommand {

@@ -1,6 +1,5 @@
 package io.headgate.server.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.server.observe.PlainText;
 import io.headgate.sim.text.Figures;
 import io.headgate.sim.text.TextTable;
@@ -11,6 +10,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /** Puts the admin API's answers into tables and sentences. */
 final class StatusReport {
@@ -55,8 +55,8 @@ final class StatusReport {
     private static final List<Column> REPLICAS = List.of(
             new Column(
                     "REPLICA",
-                    replica ->
-                            replica.path("id").asText() + (replica.path("self").asBoolean() ? " (this one)" : "")),
+                    replica -> replica.path("id").asString()
+                            + (replica.path("self").asBoolean() ? " (this one)" : "")),
             number("IN FLIGHT", "/in_flight"),
             number("WAITING", "/queued"),
             new Column(
@@ -87,13 +87,13 @@ final class StatusReport {
     static String stateOf(JsonNode channel) {
         int inFlight = channel.path("in_flight").asInt();
         return PlainText.of(
-                channel.path("name").asText() + " is " + channel.path("state").asText()
+                channel.path("name").asString() + " is " + channel.path("state").asString()
                         + (inFlight == 0 ? "" : ", with " + inFlight + " in flight")
-                        + (isFaulty(channel) ? ": " + channel.path("detail").asText() : "."));
+                        + (isFaulty(channel) ? ": " + channel.path("detail").asString() : "."));
     }
 
     private static boolean isFaulty(JsonNode channel) {
-        return Set.of("down", "parked").contains(channel.path("state").asText());
+        return Set.of("down", "parked").contains(channel.path("state").asString());
     }
 
     private static List<String> notes(JsonNode status) {
@@ -118,7 +118,7 @@ final class StatusReport {
             notes.add("Warning: the usage log lacks " + status.path("usage_log_dropped") + " records.");
         }
         status.path("advice")
-                .forEach(advice -> notes.add("Advice: " + advice.path("message").asText()));
+                .forEach(advice -> notes.add("Advice: " + advice.path("message").asString()));
         return notes;
     }
 
@@ -134,7 +134,7 @@ final class StatusReport {
     }
 
     private static Column text(String heading, String pointer) {
-        return new Column(heading, row -> row.at(pointer).asText(ABSENT));
+        return new Column(heading, row -> row.at(pointer).asString(ABSENT));
     }
 
     private static Column number(String heading, String pointer) {

@@ -3,7 +3,6 @@ package io.headgate.server.cluster;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import io.headgate.core.admission.FleetMember;
 import io.headgate.core.config.ClusterConfig;
 import io.headgate.core.fleet.Entry;
@@ -23,6 +22,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tools.jackson.core.JacksonException;
 
 /**
  * Runs this replica's rounds on a thread of its own, which is the only one that ever waits for Redis. Thread-safe; the
@@ -83,11 +83,11 @@ public final class Cluster implements AutoCloseable {
             if (state == Membership.State.CONNECTED) {
                 store.exchange(admission.call((scheduler, now, out) -> member.lastReport(now)), PATIENCE);
             }
+        } catch (JacksonException | ExecutionException | TimeoutException | InterruptedException e) {
+            LOG.debug("Could not give this replica's share back; it will expire", e);
         } catch (RuntimeException e) {
             // With no client at all, the calls still need their fallback share.
             repeat(() -> failed(e));
-        } catch (JsonProcessingException | ExecutionException | TimeoutException | InterruptedException e) {
-            LOG.debug("Could not give this replica's share back; it will expire", e);
         } finally {
             firstRoundEnded.complete(true);
         }
@@ -110,11 +110,7 @@ public final class Cluster implements AutoCloseable {
             boolean reconnected = redis.connect(patience);
             Report report = admission.call((scheduler, now, out) -> member.report(now));
             received(store.exchange(report, patience), reconnected);
-        } catch (JsonProcessingException
-                | ExecutionException
-                | TimeoutException
-                | InterruptedException
-                | RuntimeException e) {
+        } catch (ExecutionException | TimeoutException | InterruptedException | RuntimeException e) {
             failed(e);
             // One late answer is no reason to give the connection up.
             if (state == Membership.State.CUT_OFF || !(e instanceof TimeoutException)) {

@@ -3,9 +3,6 @@ package io.headgate.server.cluster;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headgate.core.fleet.Entry;
 import io.headgate.core.fleet.Membership;
 import io.headgate.core.fleet.Report;
@@ -14,6 +11,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.json.JsonMapper;
 
 /** The fleet's reports, as JSON in one Redis hash. The rounds' thread owns it. */
 final class ReportStore {
@@ -21,9 +20,9 @@ final class ReportStore {
     private static final Duration HASH_EXPIRY = Duration.ofHours(1);
 
     /** A later release may add fields within one format, and must then give them defaults. */
-    private final ObjectMapper json = new ObjectMapper()
-            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-            .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES);
+    private final JsonMapper json = JsonMapper.builder()
+            .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
+            .build();
 
     private final RedisLink link;
 
@@ -33,7 +32,7 @@ final class ReportStore {
 
     /** Writes {@code report} and reads the others, in one atomic step. */
     List<Entry> exchange(Report report, Duration patience)
-            throws JsonProcessingException, ExecutionException, TimeoutException, InterruptedException {
+            throws ExecutionException, TimeoutException, InterruptedException {
         List<String> arguments = List.of(
                 report.id(),
                 Long.toString(report.sequence()),

@@ -2,13 +2,8 @@ package io.headgate.server.memory;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import io.headgate.server.wire.Json;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -22,6 +17,13 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectWriteContext;
+import tools.jackson.core.exc.JacksonIOException;
+import tools.jackson.core.json.JsonFactory;
 
 /**
  * Keeps {@link StateOwners} across restarts. The file is JSON Lines: {@code {"version":1}}, then one {@code [key,
@@ -31,6 +33,8 @@ import org.slf4j.LoggerFactory;
 public final class OwnerJournal {
     private static final Logger LOG = LoggerFactory.getLogger(OwnerJournal.class);
     private static final String HEADER = "{\"version\":1}";
+    private static final JsonFactory LINES =
+            JsonFactory.builder().rootValueSeparator("").build();
     private static final long WRITE_DELAY_MILLIS = 50;
 
     private final Path file;
@@ -62,17 +66,17 @@ public final class OwnerJournal {
             return;
         }
         int entries = 0;
-        try (JsonParser json = Json.FACTORY.createParser(file.toFile())) {
+        try (JsonParser json = Json.parser(Files.newInputStream(file))) {
             if (json.nextToken() != JsonToken.START_OBJECT
-                    || !"version".equals(json.nextFieldName())
+                    || !"version".equals(json.nextName())
                     || json.nextIntValue(0) != 1
                     || json.nextToken() != JsonToken.END_OBJECT) {
                 throw new IOException("it is not of format version 1");
             }
             while (json.nextToken() != null) {
                 long key = json.nextLongValue(0);
-                String account = json.nextTextValue();
-                String client = json.nextTextValue();
+                String account = json.nextStringValue();
+                String client = json.nextStringValue();
                 long historyTokens = json.nextLongValue(-1);
                 if (account == null || client == null || historyTokens < 0 || json.nextToken() != JsonToken.END_ARRAY) {
                     throw new IOException("an entry is malformed");
@@ -80,7 +84,7 @@ public final class OwnerJournal {
                 owners.put(key, new Owner(account, client, historyTokens));
                 entries++;
             }
-        } catch (IOException e) {
+        } catch (IOException | JacksonException e) {
             LOG.warn("Read only {} stored-response owners from {}: {}", entries, file, e.getMessage());
         }
     }
@@ -126,26 +130,22 @@ public final class OwnerJournal {
     }
 
     private void append(Path to, Consumer<BiConsumer<Long, Owner>> entries) throws IOException {
-        try (OutputStream out = Files.newOutputStream(to, StandardOpenOption.APPEND);
-                JsonGenerator json = Json.FACTORY.createGenerator(out).setRootValueSeparator(null)) {
+        try (JsonGenerator json = LINES.createGenerator(
+                ObjectWriteContext.empty(), Files.newOutputStream(to, StandardOpenOption.APPEND))) {
             entries.accept((key, owner) -> writeLine(json, key, owner));
-        } catch (UncheckedIOException e) {
-            throw new IOException(e.getMessage(), e);
+        } catch (JacksonIOException e) {
+            throw e.getCause();
         }
     }
 
     private void writeLine(JsonGenerator json, long key, Owner owner) {
-        try {
-            json.writeStartArray();
-            json.writeNumber(key);
-            json.writeString(owner.account());
-            json.writeString(owner.client());
-            json.writeNumber(owner.historyTokens());
-            json.writeEndArray();
-            json.writeRaw('\n');
-            lines++;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e.getMessage(), e);
-        }
+        json.writeStartArray()
+                .writeNumber(key)
+                .writeString(owner.account())
+                .writeString(owner.client())
+                .writeNumber(owner.historyTokens())
+                .writeEndArray()
+                .writeRaw('\n');
+        lines++;
     }
 }

@@ -24,7 +24,6 @@ import io.opentelemetry.sdk.resources.Resource;
 import io.opentelemetry.sdk.trace.SdkTracerProvider;
 import io.opentelemetry.sdk.trace.export.BatchSpanProcessor;
 import java.net.URI;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,17 +35,8 @@ public final class Tracing implements AutoCloseable {
     private static final int MAX_QUEUED_SPANS = 8192;
     private static final long CLOSE_PATIENCE_SECONDS = 3;
 
-    private static final TextMapGetter<String> TRACEPARENT = new TextMapGetter<>() {
-        @Override
-        public Iterable<String> keys(String traceparent) {
-            return List.of("traceparent");
-        }
-
-        @Override
-        public @Nullable String get(@Nullable String traceparent, String key) {
-            return key.equals("traceparent") ? traceparent : null;
-        }
-    };
+    private static final TextMapGetter<String> TRACEPARENT =
+            (traceparent, key) -> key.equals("traceparent") ? traceparent : null;
 
     private final SdkTracerProvider provider;
     private final Tracer tracer;

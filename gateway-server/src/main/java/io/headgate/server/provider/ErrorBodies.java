@@ -1,23 +1,22 @@
 package io.headgate.server.provider;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonStreamContext;
-import com.fasterxml.jackson.core.JsonToken;
 import io.headgate.core.provider.ErrorBody;
-import java.io.IOException;
+import io.headgate.server.wire.Json;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.TokenStreamContext;
 
 /**
  * Finds the error in any of the envelopes that providers use: under "error", under "response" or a choice, at the top
  * level, as a bare string, or any of those inside an array.
  */
 public final class ErrorBodies {
-    private static final JsonFactory JSON = new JsonFactory();
     private static final int MAX_TEXT_CHARS = 2_000;
     private static final int MAX_FIELDS = 64;
 
@@ -33,9 +32,9 @@ public final class ErrorBodies {
     /** Never throws. A body that is not JSON is its own message; one that is cut short gives what came before. */
     public static ErrorBody parse(byte[] bodyOrEventData) {
         ErrorBodies found = new ErrorBodies();
-        try (JsonParser parser = JSON.createParser(bodyOrEventData)) {
+        try (JsonParser parser = Json.parser(bodyOrEventData, 0, bodyOrEventData.length)) {
             found.scan(parser);
-        } catch (IOException malformed) {
+        } catch (JacksonException malformed) {
             if (found.nested.isEmpty() && found.topLevel.isEmpty()) {
                 int length = Math.min(bodyOrEventData.length, MAX_TEXT_CHARS);
                 String text = new String(bodyOrEventData, 0, length, StandardCharsets.UTF_8);
@@ -45,13 +44,13 @@ public final class ErrorBodies {
         return found.toErrorBody();
     }
 
-    private void scan(JsonParser parser) throws IOException {
+    private void scan(JsonParser parser) {
         for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
             String name = parser.currentName();
-            if (name == null || token == JsonToken.FIELD_NAME || token == JsonToken.VALUE_NULL) {
+            if (name == null || token == JsonToken.PROPERTY_NAME || token == JsonToken.VALUE_NULL) {
                 continue;
             }
-            boolean inError = enclosedBy(parser.getParsingContext().getParent(), "error");
+            boolean inError = enclosedBy(parser.streamReadContext().getParent(), "error");
             if (token.isScalarValue()) {
                 record(parser, name.toLowerCase(Locale.ROOT), inError);
             } else if (token.isStructStart() && !inError && !ENVELOPES.contains(name)) {
@@ -61,16 +60,16 @@ public final class ErrorBodies {
         }
     }
 
-    private void record(JsonParser parser, String name, boolean inError) throws IOException {
-        JsonStreamContext parent = parser.getParsingContext().getParent();
-        String holder = parent == null ? null : parent.getCurrentName();
+    private void record(JsonParser parser, String name, boolean inError) {
+        TokenStreamContext parent = parser.streamReadContext().getParent();
+        String holder = parent == null ? null : parent.currentName();
         if (inError) {
-            add(details, name, parser.getText());
+            add(details, name, parser.getString());
         }
         if ("error".equals(holder)) {
-            add(nested, name, parser.getText());
+            add(nested, name, parser.getString());
         } else if (holder == null && !inError) {
-            add(topLevel, name, parser.getText());
+            add(topLevel, name, parser.getString());
         }
     }
 
@@ -83,9 +82,9 @@ public final class ErrorBodies {
                 Map.copyOf(details));
     }
 
-    private static boolean enclosedBy(JsonStreamContext innermost, String name) {
-        for (JsonStreamContext context = innermost; context != null; context = context.getParent()) {
-            if (name.equals(context.getCurrentName())) {
+    private static boolean enclosedBy(TokenStreamContext innermost, String name) {
+        for (TokenStreamContext context = innermost; context != null; context = context.getParent()) {
+            if (name.equals(context.currentName())) {
                 return true;
             }
         }

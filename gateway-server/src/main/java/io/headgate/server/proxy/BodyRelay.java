@@ -2,7 +2,6 @@ package io.headgate.server.proxy;
 
 import static io.headgate.server.wire.TextSize.BYTES_PER_TOKEN;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.core.call.Usage;
 import io.headgate.core.provider.Api;
 import io.headgate.core.provider.Failure;
@@ -13,6 +12,7 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Relays a successful reply that is no event stream. JSON is held until it is whole, so that a reply that breaks off or

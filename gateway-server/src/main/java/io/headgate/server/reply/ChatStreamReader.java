@@ -1,10 +1,10 @@
 package io.headgate.server.reply;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.core.provider.Api;
 import io.headgate.server.wire.Bytes;
 import io.headgate.server.wire.Json;
 import io.headgate.server.wire.JsonKeys;
+import tools.jackson.databind.JsonNode;
 
 /** Chat and legacy completion streams: unnamed chunks, then {@code [DONE]}. */
 final class ChatStreamReader extends StreamReader {
@@ -68,7 +68,7 @@ final class ChatStreamReader extends StreamReader {
         byte[] data = EventFields.data(bytes, start, end);
         JsonNode chunk = Json.tree(data);
         if (chunk.hasNonNull("error")
-                || chunk.path("object").asText("").equals("error")
+                || chunk.path("object").asString("").equals("error")
                 || EventFields.isNamedError(bytes, start, end)) {
             return Kind.ERROR;
         }
@@ -100,6 +100,6 @@ final class ChatStreamReader extends StreamReader {
                         .path("choices")
                         .valueStream()
                         .anyMatch(choice ->
-                                !choice.path("finish_reason").asText("").isEmpty());
+                                !choice.path("finish_reason").asString("").isEmpty());
     }
 }

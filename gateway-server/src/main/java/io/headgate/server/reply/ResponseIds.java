@@ -1,9 +1,9 @@
 package io.headgate.server.reply;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import io.headgate.server.wire.Json;
-import java.io.IOException;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
 
 /** Finds what a later call could refer to in a stored object, a Responses reply or one of its events. */
 public final class ResponseIds {
@@ -19,26 +19,26 @@ public final class ResponseIds {
 
     /** Reads as far as the JSON goes, so the start of a reply that is too large to hold still gives its id. */
     public static void read(byte[] json, Sink sink) {
-        try (JsonParser parser = Json.FACTORY.createParser(json)) {
+        try (JsonParser parser = Json.parser(json, 0, json.length)) {
             parser.nextToken();
             readValue(parser, false, sink);
-        } catch (IOException e) {
+        } catch (JacksonException _) {
             // What was found before the break has been reported.
         }
     }
 
-    private static void readValue(JsonParser parser, boolean inItem, Sink sink) throws IOException {
+    private static void readValue(JsonParser parser, boolean inItem, Sink sink) {
         if (parser.hasToken(JsonToken.START_ARRAY)) {
             while (parser.nextToken() != JsonToken.END_ARRAY) {
                 readValue(parser, inItem, sink);
             }
         } else if (parser.hasToken(JsonToken.START_OBJECT)) {
-            for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+            for (String name = parser.nextName(); name != null; name = parser.nextName()) {
                 boolean isString = parser.nextToken() == JsonToken.VALUE_STRING;
                 if (isString && inItem && (name.equals("id") || name.equals("encrypted_content"))) {
-                    sink.itemId(parser.getText());
+                    sink.itemId(parser.getString());
                 } else if (isString && name.equals("id")) {
-                    sink.responseId(parser.getText());
+                    sink.responseId(parser.getString());
                 } else if (!inItem && (name.equals("response") || name.equals("output") || name.equals("item"))) {
                     readValue(parser, !name.equals("response"), sink);
                 } else {

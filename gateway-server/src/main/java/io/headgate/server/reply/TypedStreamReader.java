@@ -2,10 +2,10 @@ package io.headgate.server.reply;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.core.provider.Api;
 import io.headgate.server.wire.Bytes;
 import io.headgate.server.wire.Json;
+import tools.jackson.databind.JsonNode;
 
 /** Streams whose events have a type, given as the event's name and again in its data. */
 abstract sealed class TypedStreamReader extends StreamReader permits MessagesStreamReader, ResponsesStreamReader {
@@ -48,7 +48,7 @@ abstract sealed class TypedStreamReader extends StreamReader permits MessagesStr
 
     private static String typeInData(byte[] json) {
         JsonNode event = Json.tree(json);
-        return event.path("type").asText(event.hasNonNull("error") ? "error" : "");
+        return event.path("type").asString(event.hasNonNull("error") ? "error" : "");
     }
 
     /** Reads an event that is neither a delta nor an error. */

@@ -1,13 +1,13 @@
 package io.headgate.server.reply;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import io.headgate.core.call.Usage;
 import io.headgate.core.provider.Api;
 import io.headgate.server.wire.Bytes;
 import io.headgate.server.wire.Json;
 import io.headgate.server.wire.JsonKeys;
-import java.io.IOException;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
 
 /** Gathers the usage that a reply reports, in any dialect. Later figures replace earlier ones. Not thread-safe. */
 public final class UsageTally {
@@ -45,17 +45,17 @@ public final class UsageTally {
     }
 
     private boolean readObject(byte[] bytes, int from, int to) {
-        try (JsonParser json = Json.FACTORY.createParser(bytes, from, to - from)) {
+        try (JsonParser json = Json.parser(bytes, from, to)) {
             json.nextToken();
             return readCounts(json, true);
-        } catch (IOException e) {
+        } catch (JacksonException _) {
             return false;
         }
     }
 
-    private boolean readCounts(JsonParser json, boolean topLevel) throws IOException {
+    private boolean readCounts(JsonParser json, boolean topLevel) {
         boolean any = false;
-        for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+        for (String name = json.nextName(); name != null; name = json.nextName()) {
             JsonToken value = json.nextToken();
             if (value == JsonToken.START_OBJECT && topLevel && name.endsWith("_details")) {
                 readCounts(json, false);

@@ -1,29 +1,26 @@
 package io.headgate.server.request;
 
-import com.fasterxml.jackson.core.JsonParseException;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.io.JsonEOFException;
 import io.headgate.server.wire.Json;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufInputStream;
-import java.io.Closeable;
-import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.exc.StreamReadException;
+import tools.jackson.core.exc.UnexpectedEndOfInputException;
 
 /**
  * Jackson's parser over the top level of a body. A {@link Skimmer} reads the strings, arrays and objects in it, and the
  * parser then jumps over the long ones. They are nearly all of a body, and the provider judges their syntax.
  */
-final class JsonCursor implements Closeable {
+final class JsonCursor implements AutoCloseable {
     /** What a person types is this short, and is parsed in full so that a slip is named at once. */
     private static final int LONGEST_PARSED_BYTES = 512;
 
     /** Reads a value from its first mark to its last. */
     interface ValueReader {
-        void read(Skimmer value) throws IOException, RefusedException;
+        void read(Skimmer value) throws RefusedException;
     }
 
     private final ByteBuf body;
@@ -33,9 +30,9 @@ final class JsonCursor implements Closeable {
     private int jumpedBytes;
 
     /** Borrows {@code body}. */
-    JsonCursor(ByteBuf body) throws IOException {
+    JsonCursor(ByteBuf body) {
         this.body = body.duplicate();
-        parser = Json.FACTORY.createParser((InputStream) new ByteBufInputStream(this.body));
+        parser = Json.parser(new ByteBufInputStream(this.body));
         skimmer = new Skimmer(body);
     }
 
@@ -45,14 +42,14 @@ final class JsonCursor implements Closeable {
         return parser.currentToken();
     }
 
-    void advance() throws IOException {
+    void advance() {
         parser.nextToken();
     }
 
     /** On a field's name, moves to its value and returns the name. On an object's end, returns null. */
     @Nullable
-    String enterField() throws IOException {
-        if (!parser.hasToken(JsonToken.FIELD_NAME)) {
+    String enterField() {
+        if (!parser.hasToken(JsonToken.PROPERTY_NAME)) {
             return null;
         }
         String name = parser.currentName();
@@ -60,7 +57,7 @@ final class JsonCursor implements Closeable {
         return name;
     }
 
-    double number() throws IOException {
+    double number() {
         return parser.getDoubleValue();
     }
 
@@ -70,14 +67,14 @@ final class JsonCursor implements Closeable {
     }
 
     /** Moves past the current value. A number or a literal is not shown to {@code reader}. */
-    void skim(ValueReader reader) throws IOException, RefusedException {
+    void skim(ValueReader reader) throws RefusedException {
         boolean isString = parser.hasToken(JsonToken.VALUE_STRING);
         if (isString || parser.isExpectedStartArrayToken() || parser.isExpectedStartObjectToken()) {
             int start = offset();
             try {
-                skimmer.startAt(start, parser.getParsingContext().getNestingDepth() - (isString ? 0 : 1));
+                skimmer.startAt(start, parser.streamReadContext().getNestingDepth() - (isString ? 0 : 1));
                 reader.read(skimmer);
-            } catch (JsonParseException vague) {
+            } catch (StreamReadException vague) {
                 parser.skipChildren().nextToken(); // Finds the same fault, and says what and where it is.
                 throw vague;
             }
@@ -88,32 +85,32 @@ final class JsonCursor implements Closeable {
         parser.skipChildren().nextToken();
     }
 
-    private void jumpTo(int lastMark) throws IOException {
+    private void jumpTo(int lastMark) {
         parser.releaseBuffered(OutputStream.nullOutputStream());
         jumpedBytes += lastMark - body.readerIndex();
         body.readerIndex(lastMark);
     }
 
-    void skipValue() throws IOException, RefusedException {
+    void skipValue() throws RefusedException {
         skim(Skimmer::skipValue);
     }
 
     /** As {@link #skim}, and returns where the value lay. */
-    Span takeSpan(ValueReader reader) throws IOException, RefusedException {
+    Span takeSpan(ValueReader reader) throws RefusedException {
         int start = offset();
         skim(reader);
         return new Span(start, endOfPreviousValue());
     }
 
-    Span takeSpan() throws IOException, RefusedException {
+    Span takeSpan() throws RefusedException {
         return takeSpan(Skimmer::skipValue);
     }
 
     /** Only white space and a comma can stand between a value and the next token. */
-    private int endOfPreviousValue() throws JsonEOFException {
+    private int endOfPreviousValue() {
         int end = offset();
         if (end < 1 || end >= body.writerIndex()) {
-            throw new JsonEOFException(parser, null, "the last token is cut off");
+            throw new UnexpectedEndOfInputException(parser, null, "the last token is cut off");
         }
         while (body.getByte(end - 1) == ',' || Character.isWhitespace(body.getByte(end - 1))) {
             end--;
@@ -127,7 +124,7 @@ final class JsonCursor implements Closeable {
     }
 
     @Override
-    public void close() throws IOException {
+    public void close() {
         parser.close();
     }
 }

@@ -1,18 +1,16 @@
 package io.headgate.server.request;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.fasterxml.jackson.core.io.JsonEOFException;
 import io.headgate.core.call.CallSize;
 import io.headgate.core.provider.Api;
 import io.headgate.server.wire.Json;
 import io.netty.buffer.ByteBuf;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.exc.StreamConstraintsException;
+import tools.jackson.core.exc.UnexpectedEndOfInputException;
 
 /** Reads the top-level fields of a JSON request in one pass. */
 final class JsonInspection implements Inspection {
@@ -52,18 +50,16 @@ final class JsonInspection implements Inspection {
             } catch (StreamConstraintsException e) {
                 throw RefusedException.badRequest("The request body nests deeper than " + Json.MAX_DEPTH
                         + " levels, or holds an absurdly long name or number.");
-            } catch (JsonProcessingException e) {
-                String cause = e instanceof JsonEOFException ? "it ends too soon" : e.getOriginalMessage();
+            } catch (JacksonException e) {
+                String cause = e instanceof UnexpectedEndOfInputException ? "it ends too soon" : e.getOriginalMessage();
                 throw RefusedException.badRequest(
                         "The request body is not valid JSON near byte " + json.position() + ": " + cause);
             }
-        } catch (IOException e) {
-            throw new UncheckedIOException("reading from memory", e);
         }
         return inspection;
     }
 
-    private void readObject(JsonCursor json) throws IOException, RefusedException {
+    private void readObject(JsonCursor json) throws RefusedException {
         json.advance();
         if (json.token() != JsonToken.START_OBJECT) {
             throw RefusedException.badRequest("The request body must be a JSON object.");
@@ -80,7 +76,7 @@ final class JsonInspection implements Inspection {
         }
     }
 
-    private void readField(String name, JsonCursor json) throws IOException, RefusedException {
+    private void readField(String name, JsonCursor json) throws RefusedException {
         switch (name) {
             case "messages", "input", "prompt", "system", "instructions", "suffix", "query", "documents" -> {
                 json.skim(prompt::readPrompt);
@@ -137,7 +133,7 @@ final class JsonInspection implements Inspection {
                 : name.equals("max_tokens") || (api == Api.CHAT && name.equals("max_completion_tokens"));
     }
 
-    private void readModel(JsonCursor json) throws IOException, RefusedException {
+    private void readModel(JsonCursor json) throws RefusedException {
         if (json.token() != JsonToken.VALUE_STRING && json.token() != JsonToken.VALUE_NULL) {
             throw RefusedException.badRequest("'model' must be a string.");
         }
@@ -148,7 +144,7 @@ final class JsonInspection implements Inspection {
     }
 
     /** Notes the edit that would turn on include_usage. */
-    private void readStreamOptions(JsonCursor json) throws IOException, RefusedException {
+    private void readStreamOptions(JsonCursor json) throws RefusedException {
         if (json.token() != JsonToken.START_OBJECT) {
             usageSpan = json.takeSpan();
             usageText = "{\"include_usage\":true}";
@@ -170,7 +166,7 @@ final class JsonInspection implements Inspection {
     }
 
     /** The current value as a count, or -1 when it is none. The provider judges whether it is valid. */
-    private static long count(JsonCursor json) throws IOException {
+    private static long count(JsonCursor json) {
         JsonToken token = json.token();
         return token != null && token.isNumeric() && json.number() >= 0
                 ? (long) Math.min(json.number(), (double) LARGEST_COUNT)

@@ -5,7 +5,6 @@ import static io.headgate.server.wire.TextSize.BYTES_PER_TOKEN;
 import io.headgate.core.provider.Api;
 import io.headgate.server.wire.Bytes;
 import io.netty.buffer.ByteBuf;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.zip.CRC32C;
@@ -37,13 +36,13 @@ final class PromptMeter {
         this.api = api;
     }
 
-    void readPrompt(Skimmer json) throws IOException, RefusedException {
+    void readPrompt(Skimmer json) throws RefusedException {
         promptStart = json.offset();
         long unclaimedPayloadBytes = readValue(Word.NONE, json);
         textBytes += unclaimedPayloadBytes;
     }
 
-    void readTools(Skimmer json) throws IOException, RefusedException {
+    void readTools(Skimmer json) throws RefusedException {
         int start = json.offset();
         if (api == Api.RESPONSES) {
             readStoredIds(json);
@@ -54,11 +53,11 @@ final class PromptMeter {
     }
 
     /** A provider's own tools can name its vector stores and files, and so can an image edit. */
-    void readStoredIds(Skimmer json) throws IOException, RefusedException {
+    void readStoredIds(Skimmer json) throws RefusedException {
         readStoredIds(Word.NONE, json);
     }
 
-    private void readStoredIds(Word key, Skimmer json) throws IOException, RefusedException {
+    private void readStoredIds(Word key, Skimmer json) throws RefusedException {
         if (json.mark() == '"' && (key == Word.VECTOR_STORE_IDS || key == Word.FILE_IDS || key == Word.FILE_ID)) {
             refer(StateRef.Kind.ITEM, json.text());
         } else if (json.mark() == '[') {
@@ -76,7 +75,7 @@ final class PromptMeter {
     }
 
     /** Reads an id, given as a string or as an object's {@code id}. */
-    void readReference(StateRef.Kind kind, Skimmer json) throws IOException, RefusedException {
+    void readReference(StateRef.Kind kind, Skimmer json) throws RefusedException {
         if (json.mark() == '"') {
             refer(kind, json.text());
         } else if (json.mark() == '{') {
@@ -94,7 +93,7 @@ final class PromptMeter {
     }
 
     /** Returns the bytes of URLs and base64 in the value that no part inside it has claimed as its media. */
-    private long readValue(Word key, Skimmer json) throws IOException, RefusedException {
+    private long readValue(Word key, Skimmer json) throws RefusedException {
         if (json.mark() == '"') {
             return readString(key, json);
         }
@@ -109,7 +108,7 @@ final class PromptMeter {
         return 0;
     }
 
-    private long readArray(Word key, Skimmer json) throws IOException, RefusedException {
+    private long readArray(Word key, Skimmer json) throws RefusedException {
         int start = json.offset() + 1;
         long payloadBytes = 0;
         boolean mayBeTokenIds = key == Word.NONE;
@@ -122,7 +121,7 @@ final class PromptMeter {
         return payloadBytes;
     }
 
-    private long readString(Word key, Skimmer json) throws IOException, RefusedException {
+    private long readString(Word key, Skimmer json) throws RefusedException {
         switch (key) {
             case URL, IMAGE_URL, DATA, FILE_DATA, RESULT -> {
                 return json.textBytes();
@@ -136,7 +135,7 @@ final class PromptMeter {
         return 0;
     }
 
-    private long readObject(boolean isItem, Skimmer json) throws IOException, RefusedException {
+    private long readObject(boolean isItem, Skimmer json) throws RefusedException {
         Word type = Word.NONE;
         Word role = Word.NONE;
         int idStart = 0;

@@ -4,13 +4,12 @@ import static io.headgate.server.request.Punctuation.BLOCK_BYTES;
 import static io.headgate.server.request.Punctuation.WINDOW_BYTES;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonParseException;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import io.headgate.server.wire.Json;
 import io.netty.buffer.ByteBuf;
-import java.io.IOException;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.exc.StreamConstraintsException;
+import tools.jackson.core.exc.StreamReadException;
 
 /**
  * Steps through a JSON value from one quote or bracket to the next, many times quicker than a parser. It sees no
@@ -46,7 +45,7 @@ final class Skimmer {
     }
 
     /** Moves forward to a value's first mark, inside {@code depth} arrays and objects. */
-    void startAt(int offset, int depth) throws IOException {
+    void startAt(int offset, int depth) {
         this.depth = depth;
         if (offset >= base + WINDOW_BYTES) {
             window.restart();
@@ -74,14 +73,14 @@ final class Skimmer {
     }
 
     /** On an opening bracket, prepares for {@link #nextField} or {@link #nextElement}. */
-    void enter() throws StreamConstraintsException {
+    void enter() {
         if (++depth > Json.MAX_DEPTH) {
             throw tooDeep();
         }
     }
 
     /** Moves to the array's next string, array or object, or else to its end. */
-    boolean nextElement() throws IOException {
+    boolean nextElement() {
         advance();
         if (mark() != ']') {
             return true;
@@ -92,7 +91,7 @@ final class Skimmer {
 
     /** Moves to the next value that is a string, array or object, and returns its key. At the object's end, null. */
     @Nullable
-    Word nextField() throws IOException {
+    Word nextField() {
         advance();
         while (mark() == '"') {
             Word key = word();
@@ -118,7 +117,7 @@ final class Skimmer {
     }
 
     /** Reads a string as one of the words that mean something. */
-    Word word() throws IOException {
+    Word word() {
         int start = offset() + 1;
         int openingRow = row;
         advance();
@@ -155,21 +154,21 @@ final class Skimmer {
     }
 
     /** Reads a string, and returns about how many bytes of UTF-8 it stands for. */
-    int textBytes() throws IOException {
+    int textBytes() {
         int start = offset() + 1 - window.escapeBytesBefore(row, index);
         advance();
         return Math.max(0, offset() - window.escapeBytesBefore(row, index) - start);
     }
 
     /** Reads a string, and returns its first {@link #KEPT_CHARS}. */
-    String text() throws IOException {
+    String text() {
         int start = offset() + 1;
         advance();
         return textOf(start, offset());
     }
 
     /** The first {@link #KEPT_CHARS} of the string whose content lies here. */
-    String textOf(int start, int end) throws IOException {
+    String textOf(int start, int end) {
         int length = Math.min(end - start, KEPT_CHARS);
         String text = json.toString(start, length, UTF_8);
         if (text.length() == length && text.indexOf('\\') < 0 && text.indexOf(CUT_CHARACTER) < 0) {
@@ -179,14 +178,14 @@ final class Skimmer {
         String content = end - start > KEPT_BYTES
                 ? json.toString(start, KEPT_BYTES, UTF_8) + "bbbb"
                 : json.toString(start, end - start, UTF_8);
-        try (JsonParser parser = Json.FACTORY.createParser('"' + content + '"')) {
-            text = parser.nextTextValue();
+        try (JsonParser parser = Json.parser('"' + content + '"')) {
+            text = parser.nextStringValue();
         }
         return text.substring(0, Math.min(text.length(), KEPT_CHARS));
     }
 
     /** Reads any value, and returns its length. */
-    int skipValue() throws IOException {
+    int skipValue() {
         int start = offset();
         switch (mark()) {
             case '"' -> advance();
@@ -196,7 +195,7 @@ final class Skimmer {
         return offset() + 1 - start;
     }
 
-    private void skipNested() throws IOException {
+    private void skipNested() {
         byte[] bytes = window.bytes;
         int mostOpen = Json.MAX_DEPTH - depth;
         int open = 1;
@@ -221,7 +220,7 @@ final class Skimmer {
         }
     }
 
-    private void advance() throws IOException {
+    private void advance() {
         if (marksLeftInRow == 0) {
             nextMarkedRow();
         }
@@ -230,7 +229,7 @@ final class Skimmer {
         marksLeftInRow = left & (left - 1);
     }
 
-    private void nextMarkedRow() throws IOException {
+    private void nextMarkedRow() {
         do {
             row++;
             while (row == rows) {
@@ -241,7 +240,7 @@ final class Skimmer {
         marksLeftInRow = window.marks[row];
     }
 
-    private void load(int from) throws JsonParseException {
+    private void load(int from) {
         if (from >= json.writerIndex()) {
             throw malformed();
         }
@@ -250,8 +249,8 @@ final class Skimmer {
         row = 0;
     }
 
-    private static JsonParseException malformed() {
-        return new JsonParseException("its quotes and brackets do not match");
+    private static StreamReadException malformed() {
+        return new StreamReadException("its quotes and brackets do not match");
     }
 
     private static StreamConstraintsException tooDeep() {

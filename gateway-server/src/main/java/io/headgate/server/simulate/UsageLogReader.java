@@ -1,8 +1,5 @@
 package io.headgate.server.simulate;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headgate.admin.traffic.CallJson;
 import io.headgate.core.call.CallSize;
 import io.headgate.core.config.ChannelConfig;
@@ -25,11 +22,17 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Reads the gateway's usage log: its calls, the limits in the providers' headers, and the providers' speed. */
 final class UsageLogReader {
 
-    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final JsonMapper JSON = JsonMapper.builder()
+            .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .build();
 
     private final Recording recording;
     private final Map<String, ChannelConfig> channels = new HashMap<>();
@@ -52,7 +55,7 @@ final class UsageLogReader {
                 if (!entry.isMissingNode() && !entry.has("event")) {
                     add(entry);
                 }
-            } catch (JsonProcessingException torn) {
+            } catch (JacksonException torn) {
                 unreadable++;
             } catch (IllegalArgumentException | DateTimeException e) {
                 throw new TraceException(file, number, String.valueOf(e.getMessage()));
@@ -80,40 +83,41 @@ final class UsageLogReader {
     }
 
     private void add(JsonNode entry) {
-        if (entry.path("v").asInt() != CallJson.VERSION) {
+        if (entry.path("v").asInt(0) != CallJson.VERSION) {
             throw new IllegalArgumentException(
                     entry.has("v")
                             ? "the line has format version "
-                                    + TraceException.quote(entry.path("v").asText()) + ", and this Headgate reads "
+                                    + TraceException.quote(entry.path("v").asString("")) + ", and this Headgate reads "
                                     + CallJson.VERSION
                             : "not a line of Headgate's usage log: it has no \"v\"");
         }
-        Instant time = time(entry.path("time").asText());
+        Instant time = time(entry.path("time").asString(""));
         Api api = Arrays.stream(Api.values())
-                .filter(known -> known.name().equalsIgnoreCase(entry.path("api").asText()))
+                .filter(known -> known.name().equalsIgnoreCase(entry.path("api").asString("")))
                 .findFirst()
                 .orElse(null);
-        String model = entry.path("model").asText();
+        String model = entry.path("model").asString("");
         if (api == null || api.metering() == Api.Metering.NONE || model.isEmpty() || wasNoDemand(entry)) {
             neverQueued++;
             return;
         }
         JsonNode attempt = entry.path("attempts").path(entry.path("attempts").size() - 1);
-        ChannelConfig channel = channels.get(attempt.path("channel").asText());
+        ChannelConfig channel = channels.get(attempt.path("channel").asString(""));
         if (channel != null) {
-            noteLimits(channel, attempt.path("model").asText(), entry.path("rate_limit_headers"), time);
+            noteLimits(channel, attempt.path("model").asString(""), entry.path("rate_limit_headers"), time);
         }
-        boolean served = entry.path("outcome").asText().equals("served");
+        boolean served = entry.path("outcome").asString("").equals("served");
         long output = served ? count(entry, "/usage/output_tokens", 0) : latency.meanOutputTokens();
         if (served && api.metering() == Api.Metering.GENERATION) {
-            latency.add(output, attempt.path("duration_ms").asLong());
+            latency.add(output, attempt.path("duration_ms").asLong(0));
         }
         Work work = new Work(
                 chargedPrompt(entry, api, channel),
                 count(entry, "/estimate/output_cap", CallSize.NO_CAP),
                 api.metering() == Api.Metering.GENERATION ? output : 0,
-                entry.path("stream").asBoolean());
-        recording.add(time, entry.path("client").asText(), entry.path("class").asText(), api, model, work);
+                entry.path("stream").asBoolean(false));
+        recording.add(
+                time, entry.path("client").asString(""), entry.path("class").asString(""), api, model, work);
     }
 
     private static Instant time(String text) {
@@ -127,8 +131,8 @@ final class UsageLogReader {
 
     /** Turned down for what it asked and not for lack of capacity, or answered from memory as a repeat. */
     private static boolean wasNoDemand(JsonNode entry) {
-        int status = entry.path("status").asInt();
-        return switch (entry.path("outcome").asText()) {
+        int status = entry.path("status").asInt(0);
+        return switch (entry.path("outcome").asString("")) {
             case "refused" -> status < 500 && status != 429;
             case "failed" -> status == 400 || status == 404 || status == 422;
             case "served" -> entry.path("attempts").isEmpty();
@@ -153,18 +157,18 @@ final class UsageLogReader {
         if (value.isMissingNode()) {
             return whenAbsent;
         }
-        if (!value.isIntegralNumber() || value.asLong() < 0) {
+        if (!value.isIntegralNumber() || value.asLong(0) < 0) {
             throw new IllegalArgumentException(pointer.substring(1).replace('/', '.') + " is not a count: "
-                    + TraceException.quote(value.asText()));
+                    + TraceException.quote(value.asString("")));
         }
-        return Math.min(value.asLong(), Integer.MAX_VALUE);
+        return Math.min(value.asLong(0), Integer.MAX_VALUE);
     }
 
     private void noteLimits(ChannelConfig channel, String model, JsonNode recorded, Instant time) {
         Map<String, String> headers = new HashMap<>();
         recorded.properties()
                 .forEach(
-                        header -> headers.put(header.getKey(), header.getValue().asText()));
+                        header -> headers.put(header.getKey(), header.getValue().asString("")));
         limits.add(
                 Pool.of(channel, model), time, RateLimitHeaders.read(channel.profile(), headers, time.toEpochMilli()));
     }

@@ -1,10 +1,5 @@
 package io.headgate.server.state;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import io.headgate.core.budget.LearnedState;
 import io.headgate.core.budget.Seconds;
 import java.io.IOException;
@@ -15,6 +10,11 @@ import java.time.Clock;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.PropertyNamingStrategies;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Saves and loads {@link LearnedState} as JSON. The file is only ever a head start, so one that cannot be used costs a
@@ -27,11 +27,12 @@ public final class StateFile {
 
     /** Built on first use, so that a first start does not pay for it. */
     private static final class Json {
-        static final ObjectMapper MAPPER = new ObjectMapper()
-                .setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+        static final JsonMapper MAPPER = JsonMapper.builder()
+                .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
                 .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
                 .enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
-                .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+                .enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+                .build();
     }
 
     /** {@code elapsedNanos} is the time since the state was saved. */
@@ -65,14 +66,14 @@ public final class StateFile {
             return Optional.empty();
         }
         try {
-            JsonNode json = Json.MAPPER.readTree(path.toFile());
-            if (json.path("version").asInt() != FORMAT_VERSION) {
+            JsonNode json = Json.MAPPER.readTree(Files.readAllBytes(path));
+            if (json.path("version").asInt(0) != FORMAT_VERSION) {
                 return startCold("it is not in format version " + FORMAT_VERSION);
             }
             Contents contents = Json.MAPPER.treeToValue(json, Contents.class);
             long elapsedMillis = Math.max(0, clock.millis() - contents.savedEpochMillis());
             return Optional.of(new Saved(contents.state(), Seconds.toNanos(elapsedMillis / 1e3)));
-        } catch (JsonProcessingException e) {
+        } catch (JacksonException e) {
             return startCold("it is damaged: " + e.getOriginalMessage());
         } catch (IOException e) {
             return startCold("it cannot be read: " + e);

@@ -1,6 +1,5 @@
 package io.headgate.server.upstream;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.core.config.ChannelConfig;
 import io.headgate.core.provider.Api;
 import io.headgate.core.provider.Dialect;
@@ -22,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** Asks a provider for its model list, which also shows whether the channel's address and key work. */
 public final class ModelListing implements ResponseListener {
@@ -105,11 +105,11 @@ public final class ModelListing implements ResponseListener {
         JsonNode list = Json.tree(body.toByteArray());
         List<String> models = (list.isArray() ? list : list.path("data"))
                 .valueStream()
-                .map(model -> model.path("id").asText(""))
+                .map(model -> model.path("id").asString(""))
                 .filter(id -> !id.isEmpty() && id.length() <= Inspection.MAX_MODEL_CHARS)
                 .limit(MAX_MODELS)
                 .toList();
-        result.complete(new Result(models, list.isContainerNode() ? null : "its reply is not JSON; check base_url"));
+        result.complete(new Result(models, list.isContainer() ? null : "its reply is not JSON; check base_url"));
     }
 
     @Override

@@ -2,15 +2,15 @@ package io.headgate.server.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 class StatusReportTest {
     @Test
     void showsAClusterInTroubleAndKeepsEscapeCodesOffTheTerminal() throws IOException {
-        JsonNode status = new ObjectMapper().readTree("""
+        JsonNode status = new JsonMapper().readTree("""
                 {"ready": true, "config_current": false, "usage_log_dropped": 0, "retries_available": 9.5,
                  "channels": [
                    {"name": "main", "provider": "openai", "state": "active", "in_flight": 3, "concurrency_limit": 20,

@@ -2,9 +2,6 @@ package io.headgate.server.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
@@ -25,10 +22,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.yaml.snakeyaml.Yaml;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Keeps the schema, the examples and the manual true of the loader. No gateway is started. */
 class ShippedFilesTest extends ConfigFixture {
-    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final JsonMapper JSON = new JsonMapper();
 
     private JsonNode schemaTree;
     private Schema schema;
@@ -55,8 +55,7 @@ class ShippedFilesTest extends ConfigFixture {
             List<String> loaderKeys =
                     List.of(advice.replaceAll(".*use one of: ", "").split(", ", -1));
 
-            assertThat(section.getValue().get("properties").fieldNames())
-                    .toIterable()
+            assertThat(section.getValue().get("properties").propertyNames())
                     .containsExactlyInAnyOrderElementsOf(loaderKeys);
             assertThat(schema.validate(withStranger)).isNotEmpty();
             assertThat(loaderKeys).allSatisfy(key -> assertThat(manual).contains("`" + key + "`"));
@@ -80,7 +79,7 @@ class ShippedFilesTest extends ConfigFixture {
             }
             for (JsonNode required : section.getValue().path("required")) {
                 JsonNode without = everySetting.deepCopy();
-                ((ObjectNode) without.at(section.getKey())).remove(required.asText());
+                ((ObjectNode) without.at(section.getKey())).remove(required.asString());
                 assertVerdict(false, without);
             }
         }
@@ -113,7 +112,9 @@ class ShippedFilesTest extends ConfigFixture {
     @Test
     void theSchemaAndTheManualListEveryProfile() throws IOException {
         List<String> listed = new ArrayList<>();
-        sections.get("/channels/0").at("/properties/provider/anyOf/0/enum").forEach(name -> listed.add(name.asText()));
+        sections.get("/channels/0")
+                .at("/properties/provider/anyOf/0/enum")
+                .forEach(name -> listed.add(name.asString()));
         assertThat(Profiles.all()).extracting(ProviderProfile::name).isEqualTo(listed);
         for (ProviderProfile profile : Profiles.all()) {
             assertVerdict(
@@ -154,7 +155,7 @@ class ShippedFilesTest extends ConfigFixture {
         new Yaml()
                 .loadAll(shipped("docker/kubernetes/headgate.yaml"))
                 .forEach(one -> manifests.add(JSON.valueToTree(one)));
-        String yaml = manifests.get(0).at("/data/channels.yaml").asText().replace("/run/secrets/headgate/", "");
+        String yaml = manifests.get(0).at("/data/channels.yaml").asString().replace("/run/secrets/headgate/", "");
         for (String secret : List.of("admin-token", "openai-key", "client-key")) {
             Files.writeString(folder.resolve(secret), secret);
         }
@@ -182,7 +183,7 @@ class ShippedFilesTest extends ConfigFixture {
 
     private void findSections(String pointer, JsonNode ruleOrReference) {
         JsonNode rule = ruleOrReference.has("$ref")
-                ? schemaTree.at(ruleOrReference.get("$ref").asText().substring(1))
+                ? schemaTree.at(ruleOrReference.get("$ref").asString().substring(1))
                 : ruleOrReference;
         if (rule.has("properties") && everySetting.at(pointer).isObject()) {
             sections.put(pointer, rule);
@@ -190,7 +191,7 @@ class ShippedFilesTest extends ConfigFixture {
         if (rule.has("items")) {
             findSections(pointer + "/0", rule.get("items"));
         }
-        everySetting.at(pointer).fieldNames().forEachRemaining(key -> {
+        everySetting.at(pointer).propertyNames().forEach(key -> {
             JsonNode named = rule.path("properties").path(key);
             findSections(pointer + "/" + key, named.isObject() ? named : rule.path("additionalProperties"));
         });

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headgate.admin.traffic.CallJson;
 import io.headgate.core.call.CallRecord;
 import io.headgate.core.config.Price;
@@ -23,6 +22,7 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.json.JsonMapper;
 
 class UsageLogTest {
     @TempDir
@@ -64,7 +64,7 @@ class UsageLogTest {
             await().until(() -> Files.exists(file) && Files.readString(file).endsWith("\n"));
         }
         assertThat(Files.readAllLines(file)).hasSize(1);
-        assertThat(new ObjectMapper().readTree(file.toFile()).get("model").asText())
+        assertThat(new JsonMapper().readTree(file.toFile()).get("model").asString())
                 .isEqualTo(model);
     }
 

@@ -4,12 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.IntNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import io.headgate.core.call.CallSize;
 import io.headgate.core.config.Limits;
 import io.headgate.core.provider.Api;
@@ -24,9 +18,15 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.IntNode;
+import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.node.StringNode;
 
 class JsonInspectionTest {
-    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final JsonMapper JSON = new JsonMapper();
 
     private static Inspection inspect(Api api, String body) throws RefusedException {
         return JsonInspection.of(api, Unpooled.wrappedBuffer(body.getBytes(UTF_8)));
@@ -357,7 +357,7 @@ class JsonInspectionTest {
             return IntNode.valueOf(random.nextInt());
         }
         if (kind == 1) {
-            return TextNode.valueOf(randomText(random, random.nextInt(4) == 0 ? 20_000 : 300));
+            return StringNode.valueOf(randomText(random, random.nextInt(4) == 0 ? 20_000 : 300));
         }
         ArrayNode array = JSON.createArrayNode();
         ObjectNode object = JSON.createObjectNode();

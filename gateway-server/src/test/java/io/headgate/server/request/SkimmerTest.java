@@ -4,11 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.fasterxml.jackson.core.JsonParseException;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.util.Arrays;
@@ -18,6 +13,11 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import tools.jackson.core.exc.StreamReadException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 class SkimmerTest {
     /** The last three hold bytes that differ from a quote, a bracket and a backslash only in the high bit. */
@@ -46,8 +46,8 @@ class SkimmerTest {
     private static void expect(JsonNode node, Skimmer skimmer, Random random) throws IOException {
         if (random.nextInt(8) == 0) {
             skimmer.skipValue();
-        } else if (node.isTextual()) {
-            assertThat(skimmer.text()).isEqualTo(kept(node.textValue()));
+        } else if (node.isString()) {
+            assertThat(skimmer.text()).isEqualTo(kept(node.stringValue()));
         } else if (node.isArray()) {
             skimmer.enter();
             for (JsonNode element : node) {
@@ -80,7 +80,7 @@ class SkimmerTest {
             String json = array(random, seed % 5 == 0 ? 700 : 4).toString();
             String cut = json.substring(0, 1 + random.nextInt(json.length() - 1));
 
-            assertThatThrownBy(() -> skimmerOn(cut).skipValue()).isInstanceOf(JsonParseException.class);
+            assertThatThrownBy(() -> skimmerOn(cut).skipValue()).isInstanceOf(StreamReadException.class);
         }
     }
 

@@ -1,7 +1,7 @@
 package io.headgate.sim.http;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.sim.provider.Answer;
+import tools.jackson.databind.JsonNode;
 
 /** Chat completions, and the older completions. */
 final class CompletionWire extends Wire {
@@ -33,7 +33,7 @@ final class CompletionWire extends Wire {
 
     @Override
     String closing() {
-        boolean withUsage = request.at("/stream_options/include_usage").asBoolean();
+        boolean withUsage = request.at("/stream_options/include_usage").asBoolean(false);
         return chunk(choice(chat ? "\"delta\":{}" : "\"text\":\"\"", "\"stop\""))
                 + (withUsage ? chunk("[]" + usage()) : "")
                 + "data: [DONE]\n\n";

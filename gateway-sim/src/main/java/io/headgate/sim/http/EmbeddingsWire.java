@@ -1,9 +1,9 @@
 package io.headgate.sim.http;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.sim.provider.Answer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import tools.jackson.databind.JsonNode;
 
 /** Gives every input the vector (1, 0, 0). It is never streamed. */
 final class EmbeddingsWire extends Wire {
@@ -16,7 +16,7 @@ final class EmbeddingsWire extends Wire {
 
     @Override
     String whole() {
-        String vector = request.path("encoding_format").asText().equals("base64") ? AS_BASE64 : AS_FLOATS;
+        String vector = request.path("encoding_format").asString("").equals("base64") ? AS_BASE64 : AS_FLOATS;
         String data = IntStream.range(0, Math.max(1, request.path("input").size()))
                 .mapToObj(index -> "{\"object\":\"embedding\",\"index\":" + index + ",\"embedding\":" + vector + "}")
                 .collect(Collectors.joining(","));

@@ -1,7 +1,7 @@
 package io.headgate.sim.http;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.sim.provider.Answer;
+import tools.jackson.databind.JsonNode;
 
 /** Anthropic's Messages API. */
 final class MessagesWire extends Wire {

@@ -1,8 +1,5 @@
 package io.headgate.sim.http;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headgate.core.call.CallSize;
 import io.headgate.core.provider.Api;
 import io.headgate.sim.provider.Work;
@@ -12,6 +9,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Carries a call's {@link Work} in an ordinary request body, so that it passes through any gateway. */
 final class Prompts {
@@ -63,12 +63,12 @@ final class Prompts {
                 bytes / BYTES_PER_TOKEN,
                 cap,
                 generates ? output : 0,
-                generates && body.path("stream").asBoolean());
+                generates && body.path("stream").asBoolean(false));
     }
 
     private static void collectText(JsonNode node, List<String> texts) {
-        if (node.isTextual()) {
-            texts.add(node.textValue());
+        if (node.isString()) {
+            texts.add(node.stringValue());
         } else if (node.isArray()) {
             node.forEach(element -> collectText(element, texts));
         } else if (node.isObject()) {

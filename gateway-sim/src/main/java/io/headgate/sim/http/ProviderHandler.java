@@ -2,8 +2,6 @@ package io.headgate.sim.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headgate.core.provider.Api;
 import io.headgate.core.provider.Dialect;
 import io.headgate.sim.provider.Answer;
@@ -22,12 +20,14 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.QueryStringDecoder;
-import java.io.IOException;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Serves one connection to a {@link ProviderServer}. */
 final class ProviderHandler extends SimpleChannelInboundHandler<FullHttpRequest> {
@@ -39,7 +39,7 @@ final class ProviderHandler extends SimpleChannelInboundHandler<FullHttpRequest>
             Api.MESSAGES, "/messages");
 
     private static final Logger LOG = LoggerFactory.getLogger(ProviderHandler.class);
-    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final JsonMapper JSON = new JsonMapper();
 
     /** It has the fields of both vendors' lists. */
     private static final String MODELS = """
@@ -96,7 +96,7 @@ final class ProviderHandler extends SimpleChannelInboundHandler<FullHttpRequest>
         JsonNode body;
         try {
             body = JSON.readTree(new ByteBufInputStream(content));
-        } catch (IOException e) {
+        } catch (JacksonException _) {
             reject(context, api.dialect(), invalid(400, "The body is not JSON."));
             return;
         }

@@ -1,13 +1,13 @@
 package io.headgate.sim.http;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
 import io.headgate.core.provider.Api;
 import io.headgate.core.provider.Dialect;
 import io.headgate.sim.provider.Answer;
 import java.util.concurrent.ThreadLocalRandom;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.node.StringNode;
 
 /** One API's replies to one call, as text. The official SDKs accept them. */
 abstract sealed class Wire permits CompletionWire, ResponsesWire, MessagesWire, EmbeddingsWire {
@@ -65,7 +65,7 @@ abstract sealed class Wire permits CompletionWire, ResponsesWire, MessagesWire, 
 
     /** As a JSON string. */
     String model() {
-        return TextNode.valueOf(request.path("model").asText()).toString();
+        return StringNode.valueOf(request.path("model").asString("")).toString();
     }
 
     /** The body of a reply that is not streamed. */

@@ -2,11 +2,6 @@ package io.headgate.sim.trace;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.MappingIterator;
-import com.fasterxml.jackson.dataformat.csv.CsvMapper;
-import com.fasterxml.jackson.dataformat.csv.CsvParser;
-import com.fasterxml.jackson.dataformat.csv.CsvSchema;
 import io.headgate.core.call.CallSize;
 import io.headgate.core.provider.Api;
 import io.headgate.sim.provider.Work;
@@ -19,13 +14,19 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.exc.JacksonIOException;
+import tools.jackson.databind.MappingIterator;
+import tools.jackson.dataformat.csv.CsvMapper;
+import tools.jackson.dataformat.csv.CsvReadFeature;
+import tools.jackson.dataformat.csv.CsvSchema;
 
 /** A trace with a row for each call: its time, its prompt tokens and its output tokens, and perhaps more. */
 public final class CsvTrace {
     private static final char[] SEPARATORS = {',', ';', '\t', '|'};
     private static final int MAX_LINES_ABOVE_HEADER = 50;
     private static final CsvMapper CSV = CsvMapper.builder()
-            .enable(CsvParser.Feature.WRAP_AS_ARRAY, CsvParser.Feature.TRIM_SPACES)
+            .enable(CsvReadFeature.WRAP_AS_ARRAY, CsvReadFeature.TRIM_SPACES)
             .build();
 
     private final Path file;
@@ -87,10 +88,12 @@ public final class CsvTrace {
                 .with(CsvSchema.emptySchema().withColumnSeparator(separator))
                 .readValues(text)) {
             while (rows.hasNextValue()) {
-                line = linesAboveRows + rows.getCurrentLocation().getLineNr();
+                line = linesAboveRows + rows.currentLocation().getLineNr();
                 add(rows.nextValue());
             }
-        } catch (JsonProcessingException e) {
+        } catch (JacksonIOException e) {
+            throw e.getCause();
+        } catch (JacksonException e) {
             throw new TraceException(file, line, "not CSV: " + e.getOriginalMessage());
         } catch (IllegalArgumentException e) {
             throw new TraceException(file, line, String.valueOf(e.getMessage()));

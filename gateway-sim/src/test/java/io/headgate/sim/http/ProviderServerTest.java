@@ -2,9 +2,6 @@ package io.headgate.sim.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headgate.core.provider.Api;
 import io.headgate.sim.provider.Answer;
 import io.headgate.sim.provider.Latency;
@@ -23,6 +20,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 class ProviderServerTest {
     @AutoClose
@@ -42,11 +41,11 @@ class ProviderServerTest {
     @ParameterizedTest
     @EnumSource(names = {"CHAT", "RESPONSES", "COMPLETIONS", "MESSAGES", "EMBEDDINGS"})
     void everyReplyAndEventIsJson(Api api) throws IOException {
-        ObjectMapper json = new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+        JsonMapper json = new JsonMapper();
         JsonNode request = json.readTree("{\"model\":\"a \\\"b\\\"\",\"stream_options\":{\"include_usage\":true}}");
         Wire wire = Wire.of(api, request, new Answer.Accepted(new Work(7, 50, 20, true), 7, Map.of()));
 
-        assertThat(json.readTree(wire.whole()).path("model").asText()).isEqualTo("a \"b\"");
+        assertThat(json.readTree(wire.whole()).path("model").asString()).isEqualTo("a \"b\"");
         for (String line :
                 (wire.opening() + wire.delta("x") + wire.closing()).lines().toList()) {
             if (line.startsWith("data: {")) {

@@ -1,8 +1,5 @@
 package io.headgate.it.bench;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headgate.sim.traffic.SimCall;
 import java.io.IOException;
 import java.net.URI;
@@ -10,6 +7,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Portkey's gateway: it balances by the providers' limits, and each provider falls back on the other. */
 final class Portkey implements Contender {

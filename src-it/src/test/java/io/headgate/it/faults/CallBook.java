@@ -1,7 +1,5 @@
 package io.headgate.it.faults;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.MappingIterator;
 import io.headgate.it.GatewayProcess;
 import io.headgate.it.RawHttp.Message;
 import java.io.IOException;
@@ -12,6 +10,8 @@ import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.MappingIterator;
 
 /** What the clients and providers saw of each call, to be held against the usage log. Thread-safe. */
 final class CallBook {
@@ -131,12 +131,12 @@ final class CallBook {
                 GatewayProcess.JSON.readerFor(JsonNode.class).readValues(usageLog.toFile())) {
             while (log.hasNext()) {
                 JsonNode line = log.next();
-                endings.merge(line.path("outcome").asText(), 1, Integer::sum);
+                endings.merge(line.path("outcome").asString(), 1, Integer::sum);
                 if (line.has("reason")) {
-                    endings.merge("reason " + line.get("reason").asText(), 1, Integer::sum);
+                    endings.merge("reason " + line.get("reason").asString(), 1, Integer::sum);
                 }
                 if (line.has("traceparent")) {
-                    int number = MarkedCall.numberIn(line.get("traceparent").asText());
+                    int number = MarkedCall.numberIn(line.get("traceparent").asString());
                     lines[number]++;
                     checkOff(number, line);
                 }
@@ -149,8 +149,8 @@ final class CallBook {
     }
 
     private void checkOff(int number, JsonNode line) {
-        if (seen[number] != null && line.get("request_id").asText().hashCode() == requestIdHashes[number]) {
-            if (!seen[number].outcomes.contains(line.get("outcome").asText())) {
+        if (seen[number] != null && line.get("request_id").asString().hashCode() == requestIdHashes[number]) {
+            if (!seen[number].outcomes.contains(line.get("outcome").asString())) {
                 report(MarkedCall.of(seed, number), "its client saw " + seen[number] + " but the log has " + line);
             }
             seen[number] = null;

@@ -3,18 +3,16 @@ package io.headgate.it.fuzz;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.databind.node.MissingNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headgate.server.request.Inspection;
 import io.headgate.server.request.RefusedException;
 import io.headgate.server.request.Rewrite;
-import java.io.IOException;
 import java.util.List;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.MissingNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The inspector reads what Jackson's tree holds, and its splice makes the same change as an edit of that tree. */
 public final class JsonBodyFuzz {
@@ -33,10 +31,9 @@ public final class JsonBodyFuzz {
     /** A longer value is only skimmed, and left for the provider to judge. */
     private static final int ALWAYS_READ_BYTES = 512;
 
-    private static final ObjectMapper TREES = JsonMapper.builder(JsonFactory.builder()
+    private static final JsonMapper TREES = JsonMapper.builder(JsonFactory.builder()
                     .disable(JsonFactory.Feature.CHARSET_DETECTION)
                     .build())
-            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .build();
 
     private JsonBodyFuzz() {}
@@ -58,8 +55,8 @@ public final class JsonBodyFuzz {
             return;
         }
         if (tree instanceof ObjectNode object) {
-            assertThat(inspection.model()).isEqualTo(object.path("model").asText(""));
-            assertThat(inspection.streamed()).isEqualTo(object.path("stream").booleanValue());
+            assertThat(inspection.model()).isEqualTo(object.path("model").asString(""));
+            assertThat(inspection.streamed()).isEqualTo(object.path("stream").booleanValue(false));
             assertThat(inspection.size(CAP).promptTokens()).isNotNegative();
             checkSplice(object, parse(Bodies.rewrite(inspection, body, new Rewrite("n\"ew", CAP, "max_tokens", true))));
         } else {
@@ -71,7 +68,8 @@ public final class JsonBodyFuzz {
         assertThat(CAPS).anyMatch(spliced::hasNonNull);
         for (String name : CAPS) {
             JsonNode cap = spliced.path(name);
-            assertThat(!spliced.hasNonNull(name) || (cap.isNumber() && cap.asDouble() >= 0 && cap.asLong() <= CAP))
+            assertThat(!spliced.hasNonNull(name)
+                            || (cap.isNumber() && cap.asDouble(-1) >= 0 && cap.asLong(Long.MAX_VALUE) <= CAP))
                     .as("%s is within the cap: %s", name, cap)
                     .isTrue();
             if (cap.isInt() && cap.intValue() == CAP) {
@@ -87,7 +85,7 @@ public final class JsonBodyFuzz {
     private static JsonNode parse(byte[] json) {
         try {
             return TREES.readTree(json);
-        } catch (IOException e) {
+        } catch (JacksonException _) {
             return MissingNode.getInstance();
         }
     }

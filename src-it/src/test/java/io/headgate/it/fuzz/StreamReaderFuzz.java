@@ -4,7 +4,6 @@ import static io.headgate.it.ScriptedProvider.event;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.node.TextNode;
 import io.headgate.core.call.Usage;
 import io.headgate.core.provider.Api;
 import io.headgate.server.reply.EventScanner;
@@ -13,6 +12,7 @@ import io.headgate.server.reply.StreamReader;
 import io.headgate.server.reply.StreamReader.Kind;
 import java.util.ArrayList;
 import java.util.List;
+import tools.jackson.databind.node.StringNode;
 
 /** No bytes crash a reader, and no text that a model writes can pass for an error, an ending or a usage report. */
 public final class StreamReaderFuzz {
@@ -45,7 +45,7 @@ public final class StreamReaderFuzz {
             assertThat(usage.cachedTokens()).isBetween(0L, usage.inputTokens());
         }
 
-        String text = TextNode.valueOf("a" + new String(input, UTF_8)).toString();
+        String text = StringNode.valueOf("a" + new String(input, UTF_8)).toString();
         holdsOnlyText(
                 Api.CHAT,
                 "data: {\"choices\":[{\"delta\":{\"content\":" + text + "}}],\"usage\":null}\n\n",

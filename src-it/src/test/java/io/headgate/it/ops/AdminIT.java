@@ -3,7 +3,6 @@ package io.headgate.it.ops;
 import static io.headgate.it.GatewayProcess.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.it.GatewayProcess;
 import io.headgate.it.Tools;
 import io.headgate.sim.provider.Latency;
@@ -18,6 +17,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
 
 /** The admin API, the commands that call it, and the usage log, on one running jar. */
 class AdminIT {
@@ -49,13 +49,13 @@ class AdminIT {
         String id = observed.chat("gpt-5");
 
         JsonNode line = gateway.usageRecord(id);
-        assertThat(line.get("client").asText()).isEqualTo("web");
-        assertThat(line.get("channel").asText()).isEqualTo("main");
+        assertThat(line.get("client").asString()).isEqualTo("web");
+        assertThat(line.get("channel").asString()).isEqualTo("main");
         assertThat(line.at("/usage/output_tokens").asInt()).isEqualTo(20);
         assertThat(line.at("/estimate/output_cap").asInt()).isEqualTo(4000);
         assertThat(line.get("cost").asDouble())
                 .isEqualTo((2 * line.at("/usage/input_tokens").asInt() + 10 * 20) / 1e6);
-        assertThat(line.at("/rate_limit_headers/x-ratelimit-limit-tokens").asText())
+        assertThat(line.at("/rate_limit_headers/x-ratelimit-limit-tokens").asString())
                 .isEqualTo("600000");
         assertThat(observed.admin("GET", "/admin/calls/" + id)).isEqualTo(line);
         assertThat(gateway.metric("headgate_output_tokens_total", "client=\"web\"", "model=\"gpt-5\""))
@@ -90,7 +90,7 @@ class AdminIT {
         assertThat(GatewayProcess.JSON
                         .readTree(headgate("status", "--json").output())
                         .at("/channels/1/name")
-                        .asText())
+                        .asString())
                 .isEqualTo("spare");
     }
 
@@ -105,11 +105,11 @@ class AdminIT {
         assertThat(headgate("drain", "--wait", "main"))
                 .isEqualTo(new GatewayProcess.Run(0, "main is drained." + System.lineSeparator()));
         assertThat(running.join().body()).contains("[DONE]");
-        assertThat(gateway.usageRecord(observed.chat("gpt-5")).get("channel").asText())
+        assertThat(gateway.usageRecord(observed.chat("gpt-5")).get("channel").asString())
                 .isEqualTo("spare");
 
         assertThat(headgate("resume", "main").output()).contains("main is active");
-        assertThat(gateway.usageRecord(observed.chat("gpt-5")).get("channel").asText())
+        assertThat(gateway.usageRecord(observed.chat("gpt-5")).get("channel").asString())
                 .isEqualTo("main");
         until(() -> gateway.output().contains("drain channel main")
                 && gateway.output().contains("resume channel main"));

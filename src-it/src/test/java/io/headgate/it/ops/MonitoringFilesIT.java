@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.admin.RuntimeStatus;
 import io.headgate.admin.metrics.Metrics;
 import io.headgate.core.status.FleetStatus;
@@ -32,6 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 /** Holds the files in config/ and docs/metrics.md to what a running gateway exports. */
 class MonitoringFilesIT {
@@ -122,7 +122,7 @@ class MonitoringFilesIT {
     private static void assertPanelsAndRulesWork(int port) throws IOException {
         JsonNode dashboard = GatewayProcess.JSON.readTree(
                 CONFIG.resolve("grafana-dashboard.json").toFile());
-        for (String panel : dashboard.findValuesAsText("expr")) {
+        for (String panel : dashboard.findValuesAsString("expr")) {
             JsonNode series = query(
                     port,
                     panel.replace("$__rate_interval", "1m")
@@ -133,7 +133,7 @@ class MonitoringFilesIT {
                 assertThat(series).as(panel).isNotEmpty();
             }
         }
-        assertThat(ask(port, "rules").findValuesAsText("health")).isNotEmpty().containsOnly("ok");
+        assertThat(ask(port, "rules").findValuesAsString("health")).isNotEmpty().containsOnly("ok");
         assertThat(ask(port, "alerts").get("alerts")).isEmpty();
     }
 

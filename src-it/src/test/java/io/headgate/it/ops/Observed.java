@@ -1,6 +1,5 @@
 package io.headgate.it.ops;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headgate.it.GatewayProcess;
 import io.headgate.sim.http.ProviderServer;
 import io.headgate.sim.provider.Latency;
@@ -11,6 +10,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /** A gateway with two channels, two clients, prices and an admin token, for the tests of what operators see. */
 final class Observed implements AutoCloseable {
@@ -73,7 +73,7 @@ final class Observed implements AutoCloseable {
     }
 
     String stateOf(String channel) throws IOException {
-        return admin("GET", "/admin/channels/" + channel).path("state").asText();
+        return admin("GET", "/admin/channels/" + channel).path("state").asString();
     }
 
     @Override
