@@ -1,6 +1,7 @@
 package io.headgate.server.proxy;
 
 import io.headgate.core.config.ListenerConfig;
+import io.headgate.server.wire.ReadBuffers;
 import io.headgate.server.wire.Transport;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
@@ -42,7 +43,7 @@ public final class ProxyServer {
                 .option(ChannelOption.SO_BACKLOG, BACKLOG)
                 .option(ChannelOption.AUTO_READ, false)
                 .childOption(ChannelOption.SO_KEEPALIVE, true)
-                .childOption(ChannelOption.RECVBUF_ALLOCATOR, Transport.readsOfAtMost(MAX_READ_BYTES))
+                .childOption(ChannelOption.RECVBUF_ALLOCATOR, new ReadBuffers(MAX_READ_BYTES))
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {

@@ -86,7 +86,7 @@ final class Punctuation {
         return escapeBytesBeforeRow[row] + Long.bitCount(escapeBytes[row] & ~(-1L << index));
     }
 
-    // JDK 17 vectorises flagBytes, sortNibbles and transpose, which makes them five times faster.
+    // The JIT vectorises flagBytes, sortNibbles and transpose, which makes them five times faster.
     // It does so only while each is short and has one index.
 
     /** Sets bit 0 of a quote, bit 4 of a bracket, and both of a backslash. */

@@ -22,7 +22,6 @@ final class ChunkJoiner extends ChannelInboundHandlerAdapter {
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
-        // JDK 17 tests for a class many times faster than for an interface.
         if (message instanceof DefaultHttpContent chunk
                 && !(chunk instanceof DefaultLastHttpContent)
                 && chunk.content().readableBytes() <= LARGEST_JOINED_CHUNK) {

@@ -2,6 +2,7 @@ package io.headgate.server.upstream;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.headgate.server.wire.ReadBuffers;
 import io.headgate.server.wire.Transport;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
@@ -72,7 +73,7 @@ final class Dialer {
                 .disableResolver()
                 .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) Math.max(1, millis))
                 .option(ChannelOption.SO_KEEPALIVE, true)
-                .option(ChannelOption.RECVBUF_ALLOCATOR, Transport.readsOfAtMost(MAX_READ_BYTES))
+                .option(ChannelOption.RECVBUF_ALLOCATOR, new ReadBuffers(MAX_READ_BYTES))
                 .handler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {

@@ -1,13 +1,11 @@
 package io.headgate.server.wire;
 
 import io.netty.buffer.ByteBuf;
-import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollIoHandler;
@@ -41,11 +39,6 @@ public final class Transport {
 
     public static ChannelFactory<SocketChannel> sockets() {
         return Epoll.isAvailable() ? EpollSocketChannel::new : NioSocketChannel::new;
-    }
-
-    /** Reads grow up to this size, and few come in a row, so that no socket holds up its loop. */
-    public static RecvByteBufAllocator readsOfAtMost(int bytes) {
-        return new AdaptiveRecvByteBufAllocator(64, 2048, bytes).maxMessagesPerRead(4);
     }
 
     /**
