@@ -80,6 +80,25 @@ class StreamsIT extends ScriptedScenario {
     }
 
     @Test
+    void aBurstBehindALongOpeningStillGivesBothHalvesOfItsUsage() throws Exception {
+        serve(channel(a, "anthropic", ""), "");
+        String stream = event("ping", "\"pad\":\"" + "x".repeat(3000) + "\"")
+                + event("message_start", "\"message\":{\"usage\":{\"input_tokens\":77,\"output_tokens\":1}}")
+                + event("content_block_delta", "\"delta\":{\"type\":\"text_delta\",\"text\":\"a\"}")
+                        .repeat(3000)
+                + event("message_delta", "\"usage\":{\"output_tokens\":4321}")
+                + event("message_stop", "\"x\":0");
+        a.plays(call -> call.startStream().send(stream).endStream());
+        // Later calls find the connection's read buffers grown.
+        for (int i = 0; i < 3; i++) {
+            Message reply = call("/v1/messages", HELLO_STREAMED);
+            assertThat(reply.whole() && reply.body().equals(stream)).isTrue();
+            assertThat(recordOf(reply).at("/usage/input_tokens").asInt()).isEqualTo(77);
+            assertThat(recordOf(reply).at("/usage/output_tokens").asInt()).isEqualTo(4321);
+        }
+    }
+
+    @Test
     void aGzippedStreamIsReadablePromptAndCounted() throws Exception {
         serveA();
         CountDownLatch seen = new CountDownLatch(1);

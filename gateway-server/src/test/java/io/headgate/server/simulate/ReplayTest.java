@@ -149,7 +149,6 @@ class ReplayTest {
                 .hasMessageContaining("no channel \"mian\"; its channels are [main]");
     }
 
-    /** 60,000 tokens a minute for 20 minutes. */
     @Test
     void aRepeatAndACallThatTheProviderFoundInvalidAreNoDemand() throws Exception {
         String served = LOG_LINE.formatted("2027-01-31T18:17:03.979Z", 10, 300);
@@ -158,6 +157,17 @@ class ReplayTest {
 
         assertThat(Replay.run(policy(channel("main", 0)), file(served + repeat + invalid), options(1, Map.of())))
                 .contains("drew on no budget: 2.");
+    }
+
+    @Test
+    void aLogFieldOfTheWrongTypeReadsAsAbsent() throws Exception {
+        String served = LOG_LINE.formatted("2027-01-31T18:17:03.979Z", 10, "\"slow\"")
+                .replace("\"stream\":false", "\"stream\":[]")
+                .replace("\"status\":200", "\"status\":{}");
+        String noModel = served.replace("\"model\":\"m\"", "\"model\":{}");
+
+        assertThat(Replay.run(policy(channel("main", 0)), file(served + noModel), options(1, Map.of())))
+                .contains("drew on no budget: 1.");
     }
 
     @Test
@@ -171,6 +181,7 @@ class ReplayTest {
         assertThat(workload.calls().get(0).work()).isEqualTo(new Work(10, 500, 500, false));
     }
 
+    /** 60,000 tokens a minute for 20 minutes. */
     private List<Path> steadyTrace() throws IOException {
         return file(IntStream.range(0, 1200)
                 .mapToObj(second -> second + ",1000,10\n")
