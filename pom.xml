@@ -29,6 +29,8 @@
     <maven.compiler.release>25</maven.compiler.release>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <maven.compiler.showDeprecation>true</maven.compiler.showDeprecation>
+    <!-- For the tests' own JVMs, which load Netty's and zstd's native code. -->
+    <argLine>--enable-native-access=ALL-UNNAMED</argLine>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- A failed write or close reaches the pipeline, so Netty's futures are ignored on purpose.
          A YAML template reads better as a constant than inline. -->
