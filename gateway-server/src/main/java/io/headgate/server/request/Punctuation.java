@@ -1,10 +1,8 @@
 package io.headgate.server.request;
 
+import io.headgate.server.wire.Bytes;
 import io.netty.buffer.ByteBuf;
 import io.netty.util.concurrent.FastThreadLocal;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.LongBuffer;
 import java.util.Arrays;
 
 /**
@@ -41,8 +39,6 @@ final class Punctuation {
 
     final long[] brackets = new long[WINDOW_BLOCKS];
 
-    private final LongBuffer bytesAsWords =
-            ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
     private final long[] words = new long[WINDOW_BLOCKS * BLOCK_WORDS];
     private final long[] escapeBytes = new long[WINDOW_BLOCKS];
     private final int[] escapeBytesBeforeRow = new int[WINDOW_BLOCKS];
@@ -72,8 +68,7 @@ final class Punctuation {
         int blocks = (count + BLOCK_BYTES - 1) / BLOCK_BYTES;
         json.getBytes(from, bytes, 0, count);
         Arrays.fill(bytes, count, blocks * BLOCK_BYTES, (byte) ' ');
-        bytesAsWords.get(0, words, 0, blocks * BLOCK_WORDS);
-        flagBytes(words, blocks * BLOCK_WORDS);
+        flagBytes(bytes, words, blocks * BLOCK_WORDS);
         gatherFlags(words, marks, brackets, blocks);
         sortNibbles(marks, brackets, blocks);
         transpose(marks, blocks);
@@ -90,9 +85,9 @@ final class Punctuation {
     // It does so only while each is short and has one index.
 
     /** Sets bit 0 of a quote, bit 4 of a bracket, and both of a backslash. */
-    private static void flagBytes(long[] words, int count) {
+    private static void flagBytes(byte[] bytes, long[] words, int count) {
         for (int i = 0; i < count; i++) {
-            long word = words[i];
+            long word = Bytes.wordAt(bytes, i * Long.BYTES);
             long low = word & LOW_BITS;
             long neither = (((low ^ ('"' * ONES)) + LOW_BITS) & ((low ^ ('\\' * ONES)) + LOW_BITS)) | word;
             // Outside JSON's strings, only brackets have 27 or more in their low five bits.
@@ -177,7 +172,7 @@ final class Punctuation {
 
     /** Most six-byte escapes stand for three bytes of UTF-8. A block's first escape speaks for the rest. */
     private long weighed(long escaped, int block) {
-        return bytes[block * BLOCK_BYTES + Long.numberOfTrailingZeros(escaped)] == 'u'
+        return escaped != 0 && bytes[block * BLOCK_BYTES + Long.numberOfTrailingZeros(escaped)] == 'u'
                 ? escaped | Long.rotateLeft(escaped, 1) | Long.rotateLeft(escaped, 2)
                 : escaped;
     }

@@ -202,22 +202,32 @@ final class Skimmer {
         if (open > mostOpen) {
             throw tooDeep();
         }
-        while (true) {
-            for (long left = marksLeftInRow & window.brackets[row]; left != 0; left &= left - 1) {
-                int at = rowStart + Long.numberOfTrailingZeros(left);
-                // Both opening brackets have this bit, and neither closing one.
-                open += (bytes[at] & 2) - 1;
-                if (open == 0) {
-                    index = at;
-                    marksLeftInRow &= -2L << at;
-                    return;
-                }
-                if (open > mostOpen) {
-                    throw tooDeep();
+        for (; ; nextMarkedRow()) {
+            long unread = marksLeftInRow;
+            // The rest of the window is walked in locals, which the JIT keeps in registers.
+            for (int atRow = row; atRow < rows; atRow++, unread = -1) {
+                for (long left = unread & window.brackets[atRow]; left != 0; left &= left - 1) {
+                    int at = window.starts[atRow] + Long.numberOfTrailingZeros(left);
+                    // Both opening brackets have this bit, and neither closing one.
+                    open += (bytes[at] & 2) - 1;
+                    if (open == 0) {
+                        standOn(atRow, at);
+                        return;
+                    }
+                    if (open > mostOpen) {
+                        throw tooDeep();
+                    }
                 }
             }
-            nextMarkedRow();
+            row = rows - 1;
         }
+    }
+
+    private void standOn(int markRow, int markIndex) {
+        row = markRow;
+        rowStart = window.starts[markRow];
+        index = markIndex;
+        marksLeftInRow = window.marks[markRow] & -2L << markIndex;
     }
 
     private void advance() {
