@@ -48,7 +48,7 @@ public final class BodyBuffer {
         if (isWorthKeeping(bytes)) {
             take(bytes.unwrap().capacity());
             size += bytes.readableBytes();
-            retireBlock().addComponent(true, bytes.readRetainedSlice(bytes.readableBytes()));
+            startBlock(bytes.readRetainedSlice(bytes.readableBytes()));
         }
         while (bytes.isReadable()) {
             if (!block.isWritable()) {
@@ -74,10 +74,14 @@ public final class BodyBuffer {
                 : Math.max(arrivedBytes, Math.clamp(size, FIRST_BLOCK_BYTES, BLOCK_BYTES));
         int capacity = (int) (declaredBytes > size ? Math.min(declaredBytes - size, wanted) : wanted);
         take(capacity);
+        startBlock(allocator.directBuffer(capacity, capacity));
+    }
+
+    private void startBlock(ByteBuf next) {
         if (block.isReadable()) {
             retireBlock();
         }
-        block = allocator.directBuffer(capacity, capacity);
+        block = next;
     }
 
     private void take(int bytes) throws RefusedException {

@@ -46,6 +46,12 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
     /** A large body leaves in steps, so that encrypting it neither holds up the loop nor doubles its memory. */
     private static final int WRITE_STEP_BYTES = 512 << 10;
 
+    /**
+     * Netty starts a socket by gathering this much into one write, and gathers more only after it has gathered nearly as
+     * much. Behind a larger piece the head would always leave alone, at the cost of a packet.
+     */
+    private static final int PIECE_BYTES = 32 << 10;
+
     private static final int MAX_INFLATE_STEP_BYTES = 32 << 20;
 
     private final Channel channel;
@@ -92,12 +98,18 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
     }
 
     private void writeRest(ByteBuf rest) {
-        if (rest.readableBytes() <= WRITE_STEP_BYTES) {
+        boolean isLastStep = rest.readableBytes() <= WRITE_STEP_BYTES;
+        for (int left = Math.min(rest.readableBytes(), WRITE_STEP_BYTES);
+                left >= 2 * PIECE_BYTES;
+                left -= PIECE_BYTES) {
+            channel.write(rest.readRetainedSlice(PIECE_BYTES));
+        }
+        if (isLastStep) {
             requestWritten = Transport.send(channel, rest);
             return;
         }
         requestWritten = null;
-        channel.writeAndFlush(rest.readRetainedSlice(WRITE_STEP_BYTES)).addListener(step -> {
+        channel.writeAndFlush(rest.readRetainedSlice(PIECE_BYTES)).addListener(step -> {
             if (step.isSuccess()) {
                 channel.eventLoop().execute(() -> writeRest(rest));
             } else {

@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.github.luben.zstd.Zstd;
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -39,6 +42,27 @@ class BodyBufferTest {
         BodyBuffer body = Compression.ZSTD.decode(holding(Zstd.compress(bytes), true, 2 << 20));
         assertThat(ByteBufUtil.getBytes(body.bytes())).isEqualTo(bytes);
         body.release();
+    }
+
+    @Test
+    void slicesThatAreKeptAndPiecesThatAreCopiedStayInOrder() throws Exception {
+        for (int seed = 0; seed < 20; seed++) {
+            Random random = new Random(seed);
+            BodyBuffer body = new BodyBuffer(ByteBufAllocator.DEFAULT, budget, true, 1 << 20, -1);
+            ByteBuf expected = Unpooled.buffer();
+            List<ByteBuf> reads = new ArrayList<>();
+            for (int count = 1 + seed % 5; count > 0; count--) {
+                byte[] bytes = new byte[random.nextBoolean() ? 20_000 : 4096];
+                random.nextBytes(bytes);
+                expected.writeBytes(bytes);
+                reads.add(Unpooled.directBuffer(bytes.length + 9).writeZero(9).writeBytes(bytes));
+                body.append(reads.getLast().slice(9, bytes.length));
+                reads.getLast().release();
+            }
+            assertThat(body.bytes()).as("seed %d", seed).isEqualTo(expected);
+            body.release();
+            assertThat(reads).allMatch(read -> read.refCnt() == 0);
+        }
     }
 
     @Test
