@@ -4,6 +4,7 @@ import static io.headgate.server.request.Punctuation.BLOCK_BYTES;
 import static io.headgate.server.request.Punctuation.WINDOW_BYTES;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headgate.server.wire.Bytes;
 import io.headgate.server.wire.Json;
 import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,7 @@ final class Skimmer {
 
     private final ByteBuf json;
     private final Punctuation window = Punctuation.ofThisThread();
+    private final byte[] bytes = window.bytes;
     private int base = -WINDOW_BYTES;
     private int rows;
     private int row;
@@ -65,7 +67,7 @@ final class Skimmer {
 
     /** The quote or bracket that it stands on. */
     byte mark() {
-        return window.bytes[index];
+        return bytes[index];
     }
 
     int offset() {
@@ -108,10 +110,14 @@ final class Skimmer {
     }
 
     private boolean followsColon() {
+        return (index > 0 && bytes[index - 1] == ':') || lastBeforeSpace() == ':';
+    }
+
+    private byte lastBeforeSpace() {
         for (int at = index - 1; ; at--) {
-            byte before = at >= 0 ? window.bytes[at] : json.getByte(base + at);
+            byte before = at >= 0 ? bytes[at] : json.getByte(base + at);
             if (before > ' ') {
-                return before == ':';
+                return before;
             }
         }
     }
@@ -119,13 +125,11 @@ final class Skimmer {
     /** Reads a string as one of the words that mean something. */
     Word word() {
         int start = offset() + 1;
-        int openingRow = row;
         advance();
         int from = start - base;
         if (from > 0) {
-            Word word = Word.spelled(window.bytes, from, index - from);
-            if (word != Word.OTHER
-                    || window.escapeBytesBefore(openingRow, from - 1) == window.escapeBytesBefore(row, index)) {
+            Word word = Word.spelled(bytes, from, index - from);
+            if (word != Word.OTHER || !Bytes.mayHold(bytes, from, index, '\\')) {
                 return word;
             }
         }
@@ -196,7 +200,6 @@ final class Skimmer {
     }
 
     private void skipNested() {
-        byte[] bytes = window.bytes;
         int mostOpen = Json.MAX_DEPTH - depth;
         int open = 1;
         if (open > mostOpen) {

@@ -68,6 +68,15 @@ public final class Bytes {
         return -1;
     }
 
+    /** Looks at whole words, so up to eight bytes past {@code to} must be readable, and can give a false yes. */
+    public static boolean mayHold(byte[] bytes, int from, int to, char wanted) {
+        long hits = matches(bytes, from, wanted * ONES);
+        for (int at = from + Long.BYTES; at < to; at += Long.BYTES) {
+            hits |= matches(bytes, at, wanted * ONES);
+        }
+        return hits != 0;
+    }
+
     /** Sets the high bit of the first byte that matches. Later bytes may be flagged wrongly; only the first is used. */
     private static long matches(byte[] bytes, int at, long pattern) {
         long word = wordAt(bytes, at) ^ pattern;
