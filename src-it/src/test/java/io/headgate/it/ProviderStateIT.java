@@ -2,6 +2,7 @@ package io.headgate.it;
 
 import static io.headgate.it.GatewayProcess.until;
 import static io.headgate.it.ScriptedProvider.COMPLETION;
+import static io.headgate.it.ScriptedProvider.event;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headgate.it.RawHttp.Message;
@@ -57,6 +58,30 @@ class ProviderStateIT extends ScriptedScenario {
         b.plays(call -> call.json(429, "{}", "Retry-After: 50"));
         assertThat(call(RESPONSES, followUp, WEB).status()).isEqualTo(429);
         assertThat(a.calls()).isEmpty();
+    }
+
+    @Test
+    void reasoningInTheMiddleOfABurstIsStillOwned() throws Exception {
+        serveTwoClients();
+        String words = event("response.output_text.delta", "\"delta\":\"word\"").repeat(150);
+        // Later calls find the connection's read buffers grown.
+        for (int turn = 0; turn < 4; turn++) {
+            String item = "{\"type\":\"reasoning\",\"encrypted_content\":\"" + turn + ENCRYPTED + "\"}";
+            String stream = event("response.created", "\"response\":{\"id\":\"resp_" + turn + "\"}")
+                    + event("response.output_item.done", "\"item\":{\"id\":\"rs_" + turn + "\"}")
+                    + event("response.content_part.added", "")
+                    + words
+                    + event("response.output_item.done", "\"item\":" + item)
+                    + words
+                    + event("response.completed", "\"response\":{\"usage\":{\"output_tokens\":4321}}");
+            a.plays(call -> call.startStream().send(stream).endStream());
+
+            Message reply = call(RESPONSES, "{\"model\":\"m\",\"stream\":true,\"input\":\"hi\"}", WEB);
+
+            assertThat(reply.whole() && reply.body().equals(stream)).isTrue();
+            assertThat(recordOf(reply).at("/usage/output_tokens").asInt()).isEqualTo(4321);
+            assertRefused(call(RESPONSES, "{\"model\":\"m\",\"input\":[" + item + "]}", JOB), 404, "state_not_found");
+        }
     }
 
     @Test

@@ -99,6 +99,15 @@ class StreamsIT extends ScriptedScenario {
     }
 
     @Test
+    void anEventPastTheLimitEndsItsStreamWithTheCause() throws Exception {
+        serveA();
+        a.plays(call -> call.startStream().send(delta("a") + "data: " + "x".repeat(33 << 20)));
+        Message reply = call(CHAT, HELLO_STREAMED);
+        assertThat(reply.whole()).isFalse();
+        assertThat(reply.body()).startsWith(delta("a")).contains("an event larger than 33554432 bytes");
+    }
+
+    @Test
     void aGzippedStreamIsReadablePromptAndCounted() throws Exception {
         serveA();
         CountDownLatch seen = new CountDownLatch(1);

@@ -15,6 +15,7 @@ import io.netty.buffer.ByteBuf;
 import java.io.ByteArrayOutputStream;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,8 +28,6 @@ final class StreamRelay implements Relay, EventScanner.Sink {
 
     /** A read larger than this is a burst, whose middle may go unread. */
     private static final int BURST_BYTES = 4 << 10;
-
-    private static final int FIRST_STEP_BYTES = 256;
 
     /** Enough for the events that close a stream. */
     private static final int ALWAYS_READ_BYTES = 1 << 10;
@@ -49,7 +48,7 @@ final class StreamRelay implements Relay, EventScanner.Sink {
     private final StateRecorder state;
     private final ClientReply reply;
     private final StreamReader reader;
-    private final EventScanner scanner = new EventScanner(MAX_EVENT_BYTES, this);
+    private final EventScanner scanner = new EventScanner(this);
     private final boolean hidesUsageChunk;
     private @Nullable ByteArrayOutputStream held = new ByteArrayOutputStream(0);
     private @Nullable ProviderError reported;
@@ -75,12 +74,10 @@ final class StreamRelay implements Relay, EventScanner.Sink {
         int at = content.readerIndex();
         int end = content.writerIndex();
         reply.expect(Math.min(end - at, BURST_BYTES));
-        // The opening events are read in growing steps, so that skipping can start soon after them.
-        for (int step = FIRST_STEP_BYTES; end - at > Math.max(step, BURST_BYTES) && !maySkip(); step *= 2) {
-            at = scan(content, at, at + step);
-        }
-        if (end - at > BURST_BYTES) {
-            at = skip(content, at, end - ALWAYS_READ_BYTES);
+        while (end - at > BURST_BYTES && !attempt.isSettled()) {
+            at = scanUntil(this::maySkip, content, at, end);
+            int mustRead = reader.firstUnskippable(content, at, Math.max(at, end - ALWAYS_READ_BYTES));
+            at = scan(content, skip(content, at, mustRead), Math.min(end, mustRead + BURST_BYTES));
         }
         scan(content, at, end);
         if (!attempt.isSettled()
@@ -90,20 +87,31 @@ final class StreamRelay implements Relay, EventScanner.Sink {
     }
 
     private int scan(ByteBuf content, int from, int to) {
+        return scanUntil(attempt::isSettled, content, from, to);
+    }
+
+    /** Returns where it stopped. */
+    private int scanUntil(BooleanSupplier enough, ByteBuf content, int from, int to) {
         byte[] window = Bytes.scratch();
-        for (int at = from; at < to && !attempt.isSettled(); at += window.length) {
-            int count = Math.min(window.length, to - at);
+        int at = from;
+        while (at < to && !attempt.isSettled() && !enough.getAsBoolean()) {
+            int count = Math.min(BURST_BYTES, to - at);
             content.getBytes(at, window, 0, count);
-            if (!scanner.feed(window, count)) {
+            at += scanner.feedUntil(enough, window, count);
+            if (scanner.unfinishedBytes() > MAX_EVENT_BYTES) {
                 cutOff(ProviderError.of(
                         Failure.Kind.SERVER_ERROR, "it sent an event larger than " + MAX_EVENT_BYTES + " bytes."));
             }
         }
-        return to;
+        return at;
     }
 
     private boolean maySkip() {
-        return held == null && reported == null && !reader.ended() && !attempt.isSettled() && reader.maySkip();
+        return held == null
+                && reported == null
+                && scanner.unfinishedBytes() == 0
+                && !attempt.isSettled()
+                && reader.maySkip();
     }
 
     /** Relays the whole events in the middle of a burst without reading them. Returns where reading goes on. */
@@ -114,10 +122,8 @@ final class StreamRelay implements Relay, EventScanner.Sink {
         if (boundary < 0) {
             return from;
         }
-        byte[] begun = scanner.reset();
-        reply.append(begun);
         reply.append(content.slice(from, boundary - from));
-        reader.skipped(begun.length + boundary - from);
+        reader.skipped(boundary - from);
         progressed = true;
         return boundary;
     }

@@ -1,5 +1,7 @@
 package io.headgate.server.reply;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.headgate.core.provider.Api;
 import io.headgate.server.wire.Bytes;
 import io.headgate.server.wire.Json;
@@ -46,7 +48,9 @@ final class ChatStreamReader extends StreamReader {
             hasUsage = tally.readLast(json, 0, json.length);
         }
         if (!hasChoice) {
-            return readOddChunk(bytes, start, end, hasUsage);
+            return hasUsage && isPlainlyWithoutChoices(bytes, start, end)
+                    ? Kind.USAGE_ONLY
+                    : readOddChunk(bytes, start, end, hasUsage);
         }
         keepAsLast(bytes, start, end);
         if (text < 0) {
@@ -62,6 +66,12 @@ final class ChatStreamReader extends StreamReader {
 
     private static boolean isFirstChoice(byte[] bytes, int data, int brace) {
         return bytes[brace - 1] == '[' && JsonKeys.isKey(bytes, data, JsonKeys.keyEnd(bytes, data, brace - 1), CHOICES);
+    }
+
+    /** Nearly every stream has one such chunk, and it needs no parser. */
+    private static boolean isPlainlyWithoutChoices(byte[] bytes, int start, int end) {
+        String chunk = new String(bytes, start, end - start, ISO_8859_1);
+        return chunk.contains("\"choices\":[]") && !chunk.contains("error");
     }
 
     private Kind readOddChunk(byte[] bytes, int start, int end, boolean hasUsage) {

@@ -3,6 +3,7 @@ package io.headgate.server.reply;
 import io.headgate.server.wire.Bytes;
 import io.netty.buffer.ByteBuf;
 import java.util.Arrays;
+import java.util.function.BooleanSupplier;
 
 /** Splits a server-sent event stream into whole events, wherever its chunks happen to end. Not thread-safe. */
 public final class EventScanner {
@@ -13,34 +14,41 @@ public final class EventScanner {
 
     private static final byte[] NOTHING = new byte[0];
 
-    private final int maxEventBytes;
     private final Sink sink;
     private byte[] partial = NOTHING;
     private int partialBytes;
 
-    public EventScanner(int maxEventBytes, Sink sink) {
-        this.maxEventBytes = maxEventBytes;
+    /** The caller bounds {@link #unfinishedBytes}. */
+    public EventScanner(Sink sink) {
         this.sink = sink;
     }
 
-    /** Returns false when an unfinished event has outgrown the limit. */
-    public boolean feed(byte[] bytes, int length) {
-        if (partialBytes == 0) {
-            keep(bytes, emitEvents(bytes, 0, length), length);
-        } else {
-            int scanned = partialBytes;
+    public void feed(byte[] bytes, int length) {
+        feedUntil(() -> false, bytes, length);
+    }
+
+    /** Stops after the first event that leaves {@code enough} true. Returns how many of the bytes it took. */
+    public int feedUntil(BooleanSupplier enough, byte[] bytes, int length) {
+        int scanned = partialBytes;
+        if (scanned > 0) {
             keep(bytes, 0, length);
-            byte[] joined = partial;
-            int joinedBytes = partialBytes;
-            int rest = emitEvents(joined, scanned, joinedBytes);
-            if (rest > 0) {
-                // Starting afresh lets a large event's array go, which matters with thousands of open streams.
-                partial = NOTHING;
-                partialBytes = 0;
-                keep(joined, rest, joinedBytes);
+        }
+        byte[] events = scanned > 0 ? partial : bytes;
+        int end = scanned + length;
+        int start = 0;
+        for (int eventEnd = scanned; (eventEnd = eventEnd(events, start, eventEnd, end)) >= 0; start = eventEnd) {
+            // Starting afresh lets a large event's array go, which matters with thousands of open streams.
+            partial = NOTHING;
+            partialBytes = 0;
+            sink.event(events, start, eventEnd);
+            if (enough.getAsBoolean()) {
+                return eventEnd - scanned;
             }
         }
-        return partialBytes <= maxEventBytes;
+        if (partialBytes == 0) {
+            keep(events, start, end);
+        }
+        return length;
     }
 
     /** What has arrived of an event that is not finished. */
@@ -50,14 +58,6 @@ public final class EventScanner {
 
     public int unfinishedBytes() {
         return partialBytes;
-    }
-
-    /** Starts afresh at an event's boundary, and returns what was unfinished. */
-    public byte[] reset() {
-        byte[] rest = unfinished();
-        partial = NOTHING;
-        partialBytes = 0;
-        return rest;
     }
 
     /** The end of the last event that closes within the range, or -1. The caller still owns {@code bytes}. */
@@ -70,19 +70,17 @@ public final class EventScanner {
         return -1;
     }
 
-    /** The first event starts at 0. Returns where the unfinished rest starts. */
-    private int emitEvents(byte[] bytes, int from, int to) {
-        int start = 0;
+    /** Where the event that starts at {@code start} ends, given that this is past {@code from}, or -1. */
+    private static int eventEnd(byte[] bytes, int start, int from, int to) {
         for (int at = from; (at = Bytes.indexOf(bytes, at, to, '\n')) >= 0; at++) {
-            if (at + 1 < to && bytes[at + 1] == '\n' && !endsBlankLine(bytes, start, at)) {
-                at++;
-            }
             if (endsBlankLine(bytes, start, at)) {
-                sink.event(bytes, start, at + 1);
-                start = at + 1;
+                return at + 1;
+            }
+            if (at + 1 < to && bytes[at + 1] == '\n') {
+                return at + 2;
             }
         }
-        return start;
+        return -1;
     }
 
     private static boolean endsBlankLine(byte[] bytes, int eventStart, int lineFeed) {

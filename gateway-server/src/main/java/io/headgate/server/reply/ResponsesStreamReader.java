@@ -1,9 +1,14 @@
 package io.headgate.server.reply;
 
 import io.headgate.core.provider.Api;
+import io.headgate.server.wire.ByteSearch;
+import io.headgate.server.wire.Bytes;
+import io.netty.buffer.ByteBuf;
 
 /** OpenAI's Responses streams. */
 final class ResponsesStreamReader extends TypedStreamReader {
+    private static final byte[] DONE = Bytes.ascii(".done");
+
     private final ResponseIds.Sink ids;
     private boolean hasEarlierItems;
     private boolean inMessage;
@@ -44,8 +49,9 @@ final class ResponsesStreamReader extends TypedStreamReader {
      * A model that reasons opens with a reasoning item, and its items' encrypted content stands in mid-stream events.
      */
     @Override
-    public boolean maySkip() {
-        return super.maySkip() && inMessage && !hasEarlierItems;
+    public int firstUnskippable(ByteBuf events, int from, int to) {
+        int done = inMessage && !hasEarlierItems ? -1 : ByteSearch.indexOf(events, DONE, from, to);
+        return done < 0 ? to : done;
     }
 
     private Kind withIds(byte[] json, Kind kind) {

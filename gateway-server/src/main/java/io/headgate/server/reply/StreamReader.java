@@ -4,6 +4,7 @@ import static io.headgate.server.wire.TextSize.BYTES_PER_TOKEN;
 
 import io.headgate.core.call.Usage;
 import io.headgate.core.provider.Api;
+import io.netty.buffer.ByteBuf;
 
 /** Follows one provider stream, event by event. Not thread-safe. */
 public abstract sealed class StreamReader permits ChatStreamReader, TypedStreamReader, PlainStreamReader {
@@ -94,8 +95,13 @@ public abstract sealed class StreamReader permits ChatStreamReader, TypedStreamR
      * content flows, all that the gateway still needs (usage, an error, the terminal event) comes at the very end of a
      * stream.
      */
-    public boolean maySkip() {
-        return sawDelta();
+    public final boolean maySkip() {
+        return sawDelta() && !ended;
+    }
+
+    /** Where in the range an event lies that must be read all the same, or else {@code to}. */
+    public int firstUnskippable(ByteBuf events, int from, int to) {
+        return to;
     }
 
     /** Counts unread events as deltas of the usual size. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headgate.core.call.CallSize;
+import io.headgate.server.wire.ByteSearch;
 import io.headgate.server.wire.Bytes;
 import io.netty.buffer.ByteBuf;
 import java.security.MessageDigest;
@@ -52,7 +53,6 @@ final class FormInspection implements Inspection {
 
     private void readParts(ByteBuf body) throws RefusedException {
         byte[] delimiter = ("\r\n--" + boundary).getBytes(ISO_8859_1);
-        ByteSearch search = new ByteSearch(body);
         firstDelimiter = textAt(body, 0, 2).equals("\r\n") ? 2 : 0;
         int start = firstDelimiter + delimiter.length - 2;
         if (!textAt(body, firstDelimiter, start - firstDelimiter).equals("--" + boundary)) {
@@ -62,8 +62,8 @@ final class FormInspection implements Inspection {
             if (parts.size() == MAX_PARTS) {
                 throw RefusedException.badRequest("The multipart body has more than " + MAX_PARTS + " parts.");
             }
-            int end = find(search, start, bodyBytes, delimiter);
-            int headEnd = find(search, start, Math.min(end, start + MAX_PART_HEAD_BYTES), BLANK_LINE);
+            int end = find(body, start, bodyBytes, delimiter);
+            int headEnd = find(body, start, Math.min(end, start + MAX_PART_HEAD_BYTES), BLANK_LINE);
             readPart(body, new Span(start, end), headEnd);
             start = end + delimiter.length;
         }
@@ -112,8 +112,8 @@ final class FormInspection implements Inspection {
         return body.toString(value.start(), Math.min(value.length(), MAX_MODEL_CHARS + 1), UTF_8);
     }
 
-    private static int find(ByteSearch search, int from, int to, byte[] wanted) throws RefusedException {
-        int at = search.indexOf(wanted, from, to);
+    private static int find(ByteBuf body, int from, int to, byte[] wanted) throws RefusedException {
+        int at = ByteSearch.indexOf(body, wanted, from, to);
         if (at < 0) {
             throw malformed();
         }

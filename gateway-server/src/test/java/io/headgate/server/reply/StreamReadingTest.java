@@ -84,7 +84,7 @@ class StreamReadingTest {
 
         Reading(Api api, String stream, int... cuts) {
             reader = StreamReader.of(api, this);
-            EventScanner scanner = new EventScanner(10_000, (bytes, start, end) -> {
+            EventScanner scanner = new EventScanner((bytes, start, end) -> {
                 kinds.add(reader.read(bytes, start, end));
                 relayed.write(bytes, start, end - start);
             });
@@ -92,8 +92,7 @@ class StreamReadingTest {
             int from = 0;
             for (int to : IntStream.concat(IntStream.of(cuts), IntStream.of(all.length))
                     .toArray()) {
-                assertThat(scanner.feed(Arrays.copyOfRange(all, from, to), to - from))
-                        .isTrue();
+                scanner.feed(Arrays.copyOfRange(all, from, to), to - from);
                 from = to;
             }
         }
@@ -213,9 +212,16 @@ class StreamReadingTest {
     }
 
     @Test
-    void anEndlessEventIsCaught() {
-        EventScanner scanner = new EventScanner(100, (bytes, start, end) -> {});
-        assertThat(scanner.feed(new byte[100], 100)).isTrue();
-        assertThat(scanner.feed(new byte[1], 1)).isFalse();
+    void theScannerStopsAtTheEventThatIsEnoughAndSaysWhere() {
+        List<String> events = new ArrayList<>();
+        EventScanner scanner =
+                new EventScanner((bytes, start, end) -> events.add(new String(bytes, start, end - start, UTF_8)));
+        scanner.feed("data: a".getBytes(UTF_8), 7);
+        byte[] rest = "\n\ndata: b\n\ndata: c\n\nda".getBytes(UTF_8);
+
+        assertThat(scanner.feedUntil(() -> events.size() == 2, rest, rest.length))
+                .isEqualTo(11);
+        assertThat(events).containsExactly("data: a\n\n", "data: b\n\n");
+        assertThat(scanner.unfinishedBytes()).isZero();
     }
 }

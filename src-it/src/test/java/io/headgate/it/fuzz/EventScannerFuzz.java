@@ -30,9 +30,8 @@ public final class EventScannerFuzz {
     /** The events, and last what is unfinished. */
     private static List<String> scan(byte[] stream, int firstBytes, int laterBytes) {
         List<String> events = new ArrayList<>();
-        EventScanner scanner = new EventScanner(
-                Integer.MAX_VALUE,
-                (bytes, start, end) -> events.add(new String(bytes, start, end - start, ISO_8859_1)));
+        EventScanner scanner =
+                new EventScanner((bytes, start, end) -> events.add(new String(bytes, start, end - start, ISO_8859_1)));
         for (int at = 0, size = firstBytes; at < stream.length; at += size, size = laterBytes) {
             byte[] piece = Arrays.copyOfRange(stream, at, Math.min(stream.length, at + size));
             scanner.feed(piece, piece.length);

@@ -73,8 +73,7 @@ public final class StreamReaderFuzz {
 
     private static List<Kind> read(StreamReader reader, byte[] stream) {
         List<Kind> kinds = new ArrayList<>();
-        new EventScanner(Integer.MAX_VALUE, (bytes, start, end) -> kinds.add(reader.read(bytes, start, end)))
-                .feed(stream, stream.length);
+        new EventScanner((bytes, start, end) -> kinds.add(reader.read(bytes, start, end))).feed(stream, stream.length);
         return kinds;
     }
 }

@@ -1,27 +1,28 @@
-package io.headgate.server.request;
+package io.headgate.server.wire;
 
-import io.headgate.server.wire.Bytes;
 import io.netty.buffer.ByteBuf;
+import io.netty.util.concurrent.FastThreadLocal;
 import java.util.Arrays;
 
 /**
  * Finds a short run of bytes in a large buffer, several times quicker than Netty's search does. Only where both the
- * first and the last byte match are the others compared. Not thread-safe.
+ * first and the last byte match are the others compared.
  */
-final class ByteSearch {
+public final class ByteSearch {
     private static final int WINDOW_BYTES = 8 << 10;
     private static final byte[] NO_CANDIDATES = new byte[WINDOW_BYTES];
+    private static final FastThreadLocal<byte[]> CANDIDATES = new FastThreadLocal<>() {
+        @Override
+        protected byte[] initialValue() {
+            return new byte[WINDOW_BYTES];
+        }
+    };
 
-    private final ByteBuf bytes;
-    private final byte[] candidates = new byte[WINDOW_BYTES];
-
-    /** Borrows {@code bytes}. */
-    ByteSearch(ByteBuf bytes) {
-        this.bytes = bytes;
-    }
+    private ByteSearch() {}
 
     /** Where {@code wanted} first lies whole within the range, or -1. */
-    int indexOf(byte[] wanted, int from, int to) {
+    public static int indexOf(ByteBuf bytes, byte[] wanted, int from, int to) {
+        byte[] candidates = CANDIDATES.get();
         byte[] window = Bytes.scratch();
         int last = wanted.length - 1;
         for (int base = from; base < to - last; base += WINDOW_BYTES) {

@@ -1,4 +1,4 @@
-package io.headgate.server.request;
+package io.headgate.server.wire;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -36,7 +36,7 @@ class ByteSearchTest {
     }
 
     private static int indexOf(String text, String wanted, int from, int to) {
-        return new ByteSearch(Unpooled.copiedBuffer(text, ISO_8859_1)).indexOf(wanted.getBytes(ISO_8859_1), from, to);
+        return ByteSearch.indexOf(Unpooled.copiedBuffer(text, ISO_8859_1), wanted.getBytes(ISO_8859_1), from, to);
     }
 
     private static String text(Random random, int length) {
