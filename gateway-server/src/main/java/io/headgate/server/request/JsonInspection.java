@@ -17,6 +17,9 @@ final class JsonInspection implements Inspection {
     /** Far above any model's output, and far enough below 2^63 to multiply safely. */
     private static final long LARGEST_COUNT = 1_000_000_000;
 
+    /** Anthropic refuses a smaller budget. */
+    private static final long LEAST_THINKING_TOKENS = 1024;
+
     /** {@code tokens} is -1 for anything but a count; some servers read a string or -1 as a large one. */
     private record Cap(Span span, long tokens, boolean isNull) {}
 
@@ -32,6 +35,8 @@ final class JsonInspection implements Inspection {
     private boolean streamed;
     private long choices = 1;
     private @Nullable String cacheKey;
+    private long thinkingTokens;
+    private @Nullable Span thinkingSpan;
     private boolean asksForUsage;
     private @Nullable Span usageSpan;
     private String usageText = "";
@@ -106,8 +111,9 @@ final class JsonInspection implements Inspection {
             }
             case "n", "best_of" -> {
                 choices = Math.max(choices, count(json));
-                json.skipValue();
+                json.skim(json.token() == JsonToken.VALUE_STRING ? this::readQuotedChoices : Skimmer::skipValue);
             }
+            case "thinking" -> readThinking(json);
             case "prompt_cache_key" -> {
                 json.skim(json.token() == JsonToken.VALUE_STRING ? key -> cacheKey = key.text() : Skimmer::skipValue);
             }
@@ -141,6 +147,32 @@ final class JsonInspection implements Inspection {
         if (modelSpan.length() > MAX_MODEL_CHARS + 2) {
             throw RefusedException.badRequest("'model' is longer than " + MAX_MODEL_CHARS + " bytes.");
         }
+    }
+
+    /** Servers written in Python read "8" as 8. */
+    private void readQuotedChoices(Skimmer json) throws RefusedException {
+        String text = json.text();
+        if (!text.matches("\\d{1,9}")) {
+            throw RefusedException.badRequest("'n' and 'best_of' must be numbers.");
+        }
+        choices = Math.max(choices, Long.parseLong(text));
+    }
+
+    private void readThinking(JsonCursor json) throws RefusedException {
+        if (json.token() != JsonToken.START_OBJECT) {
+            json.skipValue();
+            return;
+        }
+        json.advance();
+        for (String name = json.enterField(); name != null; name = json.enterField()) {
+            if (name.equals("budget_tokens")) {
+                thinkingTokens = count(json);
+                thinkingSpan = json.takeSpan();
+            } else {
+                json.skipValue();
+            }
+        }
+        json.advance();
     }
 
     /** Notes the edit that would turn on include_usage. */
@@ -250,6 +282,10 @@ final class JsonInspection implements Inspection {
             if (cap.isNull() ? !anySet : exceeds(cap, rewrite.outputCap())) {
                 splice.replace(cap.span(), limit);
             }
+        }
+        // Anthropic refuses a budget that leaves the answer no room.
+        if (thinkingSpan != null && thinkingTokens >= rewrite.outputCap()) {
+            splice.replace(thinkingSpan, Long.toString(Math.max(LEAST_THINKING_TOKENS, rewrite.outputCap() / 2)));
         }
         if (caps.isEmpty() && !rewrite.capField().isEmpty()) {
             added.add('"' + rewrite.capField() + "\":" + rewrite.outputCap());

@@ -161,6 +161,21 @@ class JsonInspectionTest {
     }
 
     @Test
+    void aNumberOfChoicesInQuotesCountsOrIsRefused() throws Exception {
+        assertThat(size("{\"max_tokens\":10,\"n\":\"8\"}").outputCap()).isEqualTo(80);
+        assertThatThrownBy(() -> size("{\"n\":\" 1_0\"}")).hasMessageContaining("must be numbers");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"8000, 4000", "4000, 2000", "1500, 1024", "8001, 8000"})
+    void aThinkingBudgetIsKeptBelowAnOperatorsCap(long cap, long budget) throws Exception {
+        String body = "{\"max_tokens\":%d,\"thinking\":{\"type\":\"enabled\",\"budget_tokens\":%d}}";
+
+        assertThat(rewritten(body.formatted(32_000, 8000), new Rewrite("", cap, "max_tokens", false)))
+                .isEqualTo(body.formatted(cap, budget));
+    }
+
+    @Test
     void anOperatorsCapOnlyLowers() throws Exception {
         Rewrite cap = new Rewrite("", 100, "max_tokens", false);
         assertThat(rewritten("{\"max_completion_tokens\":4000}", cap)).isEqualTo("{\"max_completion_tokens\":100}");
