@@ -72,6 +72,21 @@ class ReleaseArchiveIT {
         }
     }
 
+    @Test
+    void anOlderJavaIsNamedAsTheCause() throws Exception {
+        Path java =
+                Files.createFile(Files.createDirectory(folder.resolve("bin")).resolve("java"));
+        assertThat(java.toFile().setExecutable(true)).isTrue();
+        Files.writeString(folder.resolve("release"), "JAVA_VERSION=\"21.0.4\"\n");
+        Path errors = folder.resolve("errors.log");
+        ProcessBuilder launch =
+                new ProcessBuilder(Tools.root().resolve("headgate").toString(), "--version");
+        launch.environment().put("JAVA_HOME", folder.toString());
+
+        assertThat(launch.redirectError(errors.toFile()).start().waitFor()).isEqualTo(1);
+        assertThat(errors).content().contains("needs Java 25");
+    }
+
     private static Path archive() throws IOException {
         try (Stream<Path> built = Files.list(Tools.root().resolve("gateway-server/target"))) {
             return built.filter(file -> file.toString().endsWith(".tar.gz"))
