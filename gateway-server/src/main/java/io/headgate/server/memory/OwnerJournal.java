@@ -21,9 +21,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
-import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.exc.JacksonIOException;
-import tools.jackson.core.json.JsonFactory;
 
 /**
  * Keeps {@link StateOwners} across restarts. The file is JSON Lines: {@code {"version":1}}, then one {@code [key,
@@ -33,8 +31,6 @@ import tools.jackson.core.json.JsonFactory;
 public final class OwnerJournal {
     private static final Logger LOG = LoggerFactory.getLogger(OwnerJournal.class);
     private static final String HEADER = "{\"version\":1}";
-    private static final JsonFactory LINES =
-            JsonFactory.builder().rootValueSeparator("").build();
     private static final long WRITE_DELAY_MILLIS = 50;
 
     private final Path file;
@@ -130,8 +126,7 @@ public final class OwnerJournal {
     }
 
     private void append(Path to, Consumer<BiConsumer<Long, Owner>> entries) throws IOException {
-        try (JsonGenerator json = LINES.createGenerator(
-                ObjectWriteContext.empty(), Files.newOutputStream(to, StandardOpenOption.APPEND))) {
+        try (JsonGenerator json = Json.generator(Files.newOutputStream(to, StandardOpenOption.APPEND))) {
             entries.accept((key, owner) -> writeLine(json, key, owner));
         } catch (JacksonIOException e) {
             throw e.getCause();

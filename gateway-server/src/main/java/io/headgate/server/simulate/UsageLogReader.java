@@ -1,5 +1,7 @@
 package io.headgate.server.simulate;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headgate.admin.traffic.CallJson;
 import io.headgate.core.call.CallSize;
 import io.headgate.core.config.ChannelConfig;
@@ -7,6 +9,7 @@ import io.headgate.core.config.Policy;
 import io.headgate.core.provider.Api;
 import io.headgate.core.provider.ChargeRule;
 import io.headgate.core.provider.RateLimitHeaders;
+import io.headgate.server.wire.Json;
 import io.headgate.sim.provider.Latency;
 import io.headgate.sim.provider.Work;
 import io.headgate.sim.trace.Recording;
@@ -22,17 +25,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
-import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Reads the gateway's usage log: its calls, the limits in the providers' headers, and the providers' speed. */
 final class UsageLogReader {
-
-    private static final JsonMapper JSON = JsonMapper.builder()
-            .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-            .build();
 
     private final Recording recording;
     private final Map<String, ChannelConfig> channels = new HashMap<>();
@@ -51,12 +47,13 @@ final class UsageLogReader {
         for (String line; (line = text.readLine()) != null; ) {
             number++;
             try {
-                JsonNode entry = JSON.readTree(line.replace("\ufeff", ""));
-                if (!entry.isMissingNode() && !entry.has("event")) {
+                String json = line.replace("\ufeff", "");
+                JsonNode entry = Json.tree(json.getBytes(UTF_8));
+                if (entry.isMissingNode()) {
+                    unreadable += json.isBlank() ? 0 : 1;
+                } else if (!entry.has("event")) {
                     add(entry);
                 }
-            } catch (JacksonException torn) {
-                unreadable++;
             } catch (IllegalArgumentException | DateTimeException e) {
                 throw new TraceException(file, number, String.valueOf(e.getMessage()));
             }

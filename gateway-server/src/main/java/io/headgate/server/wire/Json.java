@@ -3,9 +3,12 @@ package io.headgate.server.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.InputStream;
+import java.io.OutputStream;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.io.JsonStringEncoder;
 import tools.jackson.core.json.JsonFactory;
@@ -24,6 +27,7 @@ public final class Json {
     /** JSON is UTF-8 (RFC 8259, section 8.1), and byte offsets would be wrong in anything else. */
     private static final JsonFactory FACTORY = JsonFactory.builder()
             .disable(JsonFactory.Feature.CHARSET_DETECTION)
+            .rootValueSeparator("")
             .recyclerPool(JsonRecyclerPools.threadLocalPool())
             .streamReadConstraints(
                     StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
@@ -42,6 +46,11 @@ public final class Json {
 
     public static JsonParser parser(String text) {
         return FACTORY.createParser(ObjectReadContext.empty(), text);
+    }
+
+    /** Puts nothing between one value and the next. */
+    public static JsonGenerator generator(OutputStream bytes) {
+        return FACTORY.createGenerator(ObjectWriteContext.empty(), bytes);
     }
 
     public static ObjectNode object() {
