@@ -121,11 +121,13 @@ http {
 CONF
 }
 
-# The echo module reads the whole request before it answers, as a provider does.
+# The echo module reads the whole request before it answers, as a provider does. A whole reply has a Content-Length,
+# because a chunked one would cost the nginx proxy a second write.
 api_locations() {
   cat <<CONF
 location = $1 { if (\$args ~ "paced|slow|held") { rewrite ^ /paced/$2 last; } if (\$args ~ "chunks|burst") { rewrite ^ /\$args/$2 last; }
-  echo_read_request_body; echo -n '$3'; }
+  echo_read_request_body; echo_exec /whole/$2; }
+location = /whole/$2 { return 200 '$3'; }
 location = /paced/$2 { default_type text/event-stream; echo_read_request_body; include $work/$2.paced; }
 location = /chunks/$2 { default_type text/event-stream; postpone_output 64k; echo_read_request_body; include $work/$2.chunks; }
 location = /burst/$2 { default_type text/event-stream; alias $work/$2.sse; error_page 405 =200 \$uri; }
@@ -143,7 +145,8 @@ write_nginx_configs() {
       $(api_locations /v1/responses responses "$response")
       $(api_locations /v1/messages messages "$message")
       location = /v1/embeddings { alias $work/embeddings.json; error_page 405 =200 \$uri; }
-      location = /v1/audio/transcriptions { echo_read_request_body; echo -n '{\"text\":\"hello\"}'; } }" >upstream.conf
+      location = /v1/audio/transcriptions { echo_read_request_body; echo_exec /whole/text; }
+      location = /whole/text { return 200 '{\"text\":\"hello\"}'; } }" >upstream.conf
   nginx_conf proxy "proxy_http_version 1.1; proxy_set_header Connection ''; proxy_buffering off; proxy_buffer_size 64k;
     proxy_buffers 4 64k; proxy_busy_buffers_size 128k;
     upstream plain { server 127.0.0.1:$upstream_port; keepalive 256; keepalive_requests 100000000; }
