@@ -50,6 +50,20 @@
       <artifactId>netty-transport-native-epoll</artifactId>
       <classifier>linux-aarch_64</classifier>
     </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-classes-io_uring</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-native-io_uring</artifactId>
+      <classifier>linux-x86_64</classifier>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-native-io_uring</artifactId>
+      <classifier>linux-aarch_64</classifier>
+    </dependency>
     <!-- Netty prefers BoringSSL to the JDK's TLS wherever it loads. Its handshakes and records cost about half. -->
     <dependency>
       <groupId>io.netty</groupId>
@@ -190,7 +204,7 @@
                   <mainClass>io.headgate.server.cli.Headgate</mainClass>
                   <manifestEntries>
                     <Implementation-Version>${project.version}</Implementation-Version>
-                    <!-- For epoll, TLS and zstd. Loading them is otherwise warned of. -->
+                    <!-- For sockets, TLS and zstd. Loading them is otherwise warned of. -->
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                   </manifestEntries>
                 </transformer>

@@ -39,7 +39,7 @@ public final class ProxyServer {
         ListenerConfig address = services.settings().get().config().proxy().listener();
         ChannelFuture bound = new ServerBootstrap()
                 .group(loops)
-                .channelFactory(Transport.listeners())
+                .channelFactory(Transport.listeners(loops))
                 .option(ChannelOption.SO_BACKLOG, BACKLOG)
                 .option(ChannelOption.AUTO_READ, false)
                 .childOption(ChannelOption.SO_KEEPALIVE, true)

@@ -69,7 +69,7 @@ final class Dialer {
         long millis = NANOSECONDS.toMillis(dial.dueNanos() - System.nanoTime()) / Math.min(addresses.size(), 2);
         ChannelFuture connected = new Bootstrap()
                 .group(loop)
-                .channelFactory(Transport.sockets())
+                .channelFactory(Transport.sockets(loop))
                 .disableResolver()
                 .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) Math.max(1, millis))
                 .option(ChannelOption.SO_KEEPALIVE, true)

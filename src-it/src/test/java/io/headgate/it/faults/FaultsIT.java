@@ -46,9 +46,9 @@ class FaultsIT {
     private final SplittableRandom random = new SplittableRandom(SEED);
     private final AtomicInteger started = new AtomicInteger();
 
-    /** A machine without epoll runs NIO twice. */
+    /** A transport that this machine lacks falls back to the next. */
     static String[] transports() {
-        return System.getProperty("faults.transports", "epoll,nio").split(",", -1);
+        return System.getProperty("faults.transports", "io_uring,epoll,nio").split(",", -1);
     }
 
     @ParameterizedTest
@@ -86,7 +86,7 @@ class FaultsIT {
     private static String[] jvmOptions(String transport) {
         boolean isLong = CALLS > 50_000;
         return new String[] {
-            "-Dio.netty.transport.noNative=" + transport.equals("nio"),
+            "-Dheadgate.transport=" + transport,
             "-XX:ActiveProcessorCount=3",
             "-XX:TieredStopAtLevel=" + (isLong ? 4 : 1),
             "-Dio.netty.leakDetection.level=" + (isLong ? "simple" : "paranoid")
