@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What is known about a call so far, for its response headers and its record. The call's event loop owns it. */
 final class CallTrail {
+    private static final int REQUEST_ID_BYTES = 12;
     private static final CallSize NO_SIZE = new CallSize(0, 0, CallSize.NO_CAP, 0);
 
     final String requestId = newRequestId();
@@ -56,8 +57,9 @@ final class CallTrail {
 
     private static String newRequestId() {
         ThreadLocalRandom random = ThreadLocalRandom.current();
-        return "hg_" + HexFormat.of().toHexDigits(random.nextLong())
-                + HexFormat.of().toHexDigits(random.nextInt());
+        byte[] id = new byte[REQUEST_ID_BYTES];
+        random.nextBytes(id);
+        return "hg_" + HexFormat.of().formatHex(id);
     }
 
     long elapsedNanos() {

@@ -147,7 +147,7 @@ final class PromptMeter {
             if (isString && name == Word.TYPE) {
                 type = json.word();
             } else if (isString && name == Word.ROLE) {
-                role = json.word();
+                role = readRole(json);
             } else if (isString && name == Word.ID) {
                 idStart = json.offset() + 1;
                 json.skipValue();
@@ -163,6 +163,15 @@ final class PromptMeter {
             refer(StateRef.Kind.ITEM, json.textOf(idStart, idEnd));
         }
         return type == Word.NONE ? payloadBytes : claim(type, payloadBytes);
+    }
+
+    /** After the first two turns it no longer matters which role a turn has. */
+    private Word readRole(Skimmer json) {
+        if (opening == null || !hasAssistantTurn) {
+            return json.word();
+        }
+        json.skipValue();
+        return Word.OTHER;
     }
 
     private boolean isReference(Word type, Word role) {

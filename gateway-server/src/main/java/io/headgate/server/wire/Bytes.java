@@ -92,7 +92,13 @@ public final class Bytes {
         if (to - from < prefix.length) {
             return false;
         }
-        for (int i = 0; i < prefix.length; i++) {
+        int i = 0;
+        for (; i <= prefix.length - Long.BYTES; i += Long.BYTES) {
+            if (wordAt(bytes, from + i) != wordAt(prefix, i)) {
+                return false;
+            }
+        }
+        for (; i < prefix.length; i++) {
             if (bytes[from + i] != prefix[i]) {
                 return false;
             }

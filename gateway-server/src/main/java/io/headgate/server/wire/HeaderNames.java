@@ -1,6 +1,8 @@
 package io.headgate.server.wire;
 
 import io.netty.util.AsciiString;
+import io.netty.util.internal.PlatformDependent;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,10 +16,9 @@ public final class HeaderNames {
     private HeaderNames() {}
 
     public static AsciiString of(byte[] line, int start, int length) {
-        AsciiString view = new AsciiString(line, start, length, false);
-        int slot = view.hashCode() & (RECENT.length - 1);
+        int slot = PlatformDependent.hashCodeAscii(line, start, length) & (RECENT.length - 1);
         AsciiString recent = RECENT[slot];
-        if (view.equals(recent)) {
+        if (recent != null && Arrays.equals(recent.array(), 0, recent.length(), line, start, start + length)) {
             return recent;
         }
         AsciiString name = new AsciiString(line, start, length, true);
