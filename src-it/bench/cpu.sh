@@ -123,6 +123,7 @@ for api in "chat $chat" "Responses /v1/responses" "Messages /v1/messages"; do
   compare "Streamed event with no pauses, $name" "$path?chunks" "${name,}-stream" 32 "$stream_events"
   compare "A whole stream in one piece, $name" "$path?burst" "${name,}-stream"
 done
+compare "A whole stream in one piece, Responses with reasoning" "/v1/responses?burst-reasoning" responses-stream
 REFUSED=1 compare "Refusal (404)" /nothing chat-1k
 
 if wanted latency; then
@@ -138,6 +139,12 @@ if wanted idle; then
   note "CPU when idle" "$(calc "($(cpu_micros "$gateway") - $before) / 20e4" 2)% of a core"
 fi
 
+if wanted "On epoll"; then
+  JAVA_OPTS="${JAVA_OPTS:-} -Dheadgate.transport=epoll" start_gateway plain.yaml
+  compare "On epoll, 1 KB" $chat chat-1k
+  compare "On epoll, 100 KB" $chat chat-100k
+  compare "On epoll, 100 KB in 500 turns" $chat turns-100k
+fi
 if wanted "cluster"; then
   start_redis_and_peer
   start_gateway cluster.yaml

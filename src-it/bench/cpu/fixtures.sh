@@ -99,6 +99,7 @@ write_replies() {
   stream responses "$(event response.created '"response":{"id":"resp_1","status":"in_progress"}')$(event response.content_part.added '"content_index":0')" \
     "$(event response.output_text.delta '"sequence_number":7,"item_id":"msg_68af1c2b9d4e8190a3b5c7d9e1f30245","output_index":0,"content_index":0,"delta":" word"')" \
     "$(event response.completed "\"response\":${response//\$request_id/1}")"
+  { head -n 3 responses.sse; printf '%b' "$(event response.output_item.done '"item":{"id":"rs_1","type":"reasoning"}')"; tail -n +4 responses.sse; } >reasoning.sse
   stream messages "$(event message_start "\"message\":{\"id\":\"msg_1\",$usage}")" \
     "$(event content_block_delta '"index":0,"delta":{"type":"text_delta","text":" word"}')" \
     "$(event message_delta "$usage")$(event message_stop '"x":0')"
@@ -144,6 +145,7 @@ write_nginx_configs() {
       $(api_locations /v1/chat/completions chat "$chat_reply")
       $(api_locations /v1/responses responses "$response")
       $(api_locations /v1/messages messages "$message")
+      location = /burst-reasoning/responses { default_type text/event-stream; alias $work/reasoning.sse; error_page 405 =200 \$uri; }
       location = /v1/embeddings { alias $work/embeddings.json; error_page 405 =200 \$uri; }
       location = /v1/audio/transcriptions { echo_read_request_body; echo_exec /whole/text; }
       location = /whole/text { return 200 '{\"text\":\"hello\"}'; } }" >upstream.conf
