@@ -4,6 +4,7 @@ import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.spi.Configurator;
 import ch.qos.logback.core.spi.ContextAwareBase;
+import io.netty.channel.uring.IoUringIoHandler;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import org.slf4j.Logger;
@@ -35,6 +36,8 @@ public final class Logging extends ContextAwareBase implements Configurator {
         root.addAppender(STDERR);
         // Lettuce warns of every failed attempt; the cluster logs the cause once.
         context.getLogger("io.lettuce").setLevel(Level.OFF);
+        // Netty warns whenever thousands of sockets are ready at once, although the kernel keeps what overflows.
+        context.getLogger(IoUringIoHandler.class).setLevel(Level.ERROR);
         context.getLogger("io.headgate").setLevel(Level.toLevel(System.getenv("HEADGATE_LOG_LEVEL"), Level.INFO));
         Runtime.getRuntime().addShutdownHook(new Thread(Logging::flush, "headgate-log-flush"));
         return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
