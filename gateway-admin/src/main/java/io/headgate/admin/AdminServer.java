@@ -95,6 +95,7 @@ public final class AdminServer implements AutoCloseable {
     @Override
     public void close() {
         blocking.shutdownNow();
-        loop.shutdownGracefully(0, 1, SECONDS).awaitUninterruptibly();
+        // Bounded, since a loop that dies on its way out never says so, as when the jar has been overwritten.
+        loop.shutdownGracefully(0, 1, SECONDS).awaitUninterruptibly(2, SECONDS);
     }
 }

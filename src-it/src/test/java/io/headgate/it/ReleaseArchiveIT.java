@@ -73,6 +73,33 @@ class ReleaseArchiveIT {
     }
 
     @Test
+    void stopsAlthoughItsJarHasBeenOverwritten() throws Exception {
+        Path jar = Files.copy(Tools.root().resolve("gateway-server/target/headgate.jar"), folder.resolve("old.jar"));
+        Files.writeString(folder.resolve("channels.yaml"), """
+                listen: 127.0.0.1:0
+                admin: {listen: '127.0.0.1:0'}
+                channels: [{name: only, provider: openai-compatible, base_url: 'http://127.0.0.1:%d/v1'}]
+                """.formatted(Tools.freePort()));
+        Path log = folder.resolve("output.log");
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        Process gateway = new ProcessBuilder(java, "-jar", jar.toString(), "serve")
+                .directory(folder.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        try {
+            GatewayProcess.until(() -> Files.readString(log).contains("usage log"));
+            Files.writeString(jar, "the next release");
+
+            gateway.destroy();
+
+            GatewayProcess.until(() -> !gateway.isAlive());
+        } finally {
+            gateway.destroyForcibly();
+        }
+    }
+
+    @Test
     void anOlderJavaIsNamedAsTheCause() throws Exception {
         Path java =
                 Files.createFile(Files.createDirectory(folder.resolve("bin")).resolve("java"));

@@ -109,6 +109,6 @@ final class RedisLink implements AutoCloseable {
     public void close() {
         disconnect();
         client.shutdown(0, 1, SECONDS);
-        resources.shutdown(0, 1, SECONDS).awaitUninterruptibly();
+        resources.shutdown(0, 1, SECONDS).awaitUninterruptibly(2, SECONDS);
     }
 }

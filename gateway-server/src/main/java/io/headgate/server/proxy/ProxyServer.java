@@ -1,5 +1,7 @@
 package io.headgate.server.proxy;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.headgate.core.config.ListenerConfig;
 import io.headgate.server.wire.ReadBuffers;
 import io.headgate.server.wire.Transport;
@@ -106,7 +108,7 @@ public final class ProxyServer {
     /** Stops listening, ends any call that still runs with an error, and closes each connection once it is flushed. */
     public void close() {
         closing = true;
-        listener.close().awaitUninterruptibly();
+        listener.close().awaitUninterruptibly(1, SECONDS);
         connections.forEach(ClientConnection::shutDown);
     }
 }
