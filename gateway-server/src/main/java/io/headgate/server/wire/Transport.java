@@ -84,12 +84,12 @@ public final class Transport {
     }
 
     /**
-     * Writes now, and flushes once the loop has read all that is ready. Sends that follow each other cost the kernel
-     * less than sends between other work. A large send leaves at once, while its bytes are in the CPU's cache. Takes
-     * ownership of {@code bytes}.
+     * Writes now, and flushes once the loop has read all that is ready, as a ring does by itself. Sends that follow each
+     * other cost the kernel less than sends between other work. A large send leaves at once, while its bytes are in the
+     * CPU's cache. Takes ownership of {@code bytes}.
      */
     public static ChannelFuture send(Channel channel, ByteBuf bytes) {
-        if (bytes.readableBytes() >= LARGE_SEND_BYTES) {
+        if (channel instanceof IoUringSocketChannel || bytes.readableBytes() >= LARGE_SEND_BYTES) {
             return channel.writeAndFlush(bytes);
         }
         ChannelFuture written = channel.write(bytes);
