@@ -35,6 +35,10 @@ class ProviderErrorsIT extends ScriptedScenario {
                 Named.of(
                         "an error inside a 200",
                         call -> call.json(200, "{\"error\":{\"code\":502,\"message\":\"x\"}}")),
+                Named.of(
+                        "an error inside a choice, beside usage",
+                        call -> call.json(
+                                200, "{\"choices\":[{\"error\":{\"code\":502}}],\"usage\":{\"prompt_tokens\":9}}")),
                 Named.of("silence", ScriptedProvider.Call::hang));
     }
 
@@ -48,6 +52,14 @@ class ProviderErrorsIT extends ScriptedScenario {
         assertThat(reply.header("x-headgate-channel")).isEqualTo(nameOf(b));
         assertThat(b.lastCall().request.body()).isEqualTo(HELLO);
         assertThat(b.lastCall().request.header("idempotency-key")).isEqualTo(nameOf(a));
+    }
+
+    @Test
+    void aContentFilterThatDidNotRunIsNoFailure() throws Exception {
+        serveBoth("");
+        String unfiltered = COMPLETION.replace("\"index\":0", "\"content_filter_result\":{\"error\":{\"code\":\"x\"}}");
+        a.plays(call -> call.json(200, unfiltered));
+        assertThat(call(CHAT, HELLO).body()).isEqualTo(unfiltered);
     }
 
     @Test

@@ -5,6 +5,7 @@ import static io.headgate.server.wire.TextSize.BYTES_PER_TOKEN;
 import io.headgate.core.call.Usage;
 import io.headgate.core.provider.Api;
 import io.headgate.core.provider.Failure;
+import io.headgate.server.reply.ErrorReports;
 import io.headgate.server.reply.UsageTally;
 import io.headgate.server.wire.Json;
 import io.netty.buffer.ByteBuf;
@@ -60,7 +61,7 @@ final class BodyRelay implements Relay {
             hold(content, content.readableBytes());
             return;
         }
-        if (!committed && !commit(declaredLength())) {
+        if (!committed && !commit(declaredLength(), held.isReadable() ? held : content)) {
             return;
         }
         reply.append(content);
@@ -87,7 +88,7 @@ final class BodyRelay implements Relay {
     }
 
     /** Returns false when the attempt failed instead. */
-    private boolean commit(long contentLength) {
+    private boolean commit(long contentLength, ByteBuf opening) {
         if (reply.hasBegun()) {
             attempt.fail(ProviderError.of(Failure.Kind.SERVER_ERROR, "it answered a streamed call with no stream."));
             return false;
@@ -95,7 +96,7 @@ final class BodyRelay implements Relay {
         committed = true;
         attempt.commit();
         boolean whole = held.readableBytes() == totalBytes;
-        state.read(held, whole);
+        state.read(opening, whole);
         if (!whole) {
             readUsage();
         }
@@ -108,22 +109,29 @@ final class BodyRelay implements Relay {
         if (!held.isReadable()) {
             return false;
         }
-        int start = held.arrayOffset() + held.readerIndex();
-        int end = start + held.readableBytes();
-        return tally.readLast(held.array(), Math.max(start, end - TAIL_BYTES), end)
-                || (end - start > TAIL_BYTES && tally.readLast(held.array(), start, end));
+        int start = heldEnd() - held.readableBytes();
+        return tally.readLast(held.array(), tailStart(), heldEnd())
+                || (start < tailStart() && tally.readLast(held.array(), start, heldEnd()));
+    }
+
+    private int tailStart() {
+        return heldEnd() - Math.min(held.readableBytes(), TAIL_BYTES);
+    }
+
+    private int heldEnd() {
+        return held.arrayOffset() + held.writerIndex();
     }
 
     @Override
     public void end() {
         boolean hasUsage = json && readUsage();
         if (!committed) {
-            ProviderError hidden = hasUsage || api.metering() == Api.Metering.NONE ? null : hiddenError();
+            ProviderError hidden = mayHideError(hasUsage) ? hiddenError() : null;
             if (hidden != null) {
                 attempt.fail(hidden);
                 return;
             }
-            if (!commit(totalBytes)) {
+            if (!commit(totalBytes, held)) {
                 return;
             }
         }
@@ -133,16 +141,19 @@ final class BodyRelay implements Relay {
     }
 
     /** Some providers answer 200 as soon as they take a call, and put its failure in the body. */
+    private boolean mayHideError(boolean hasUsage) {
+        return json
+                && api.metering() != Api.Metering.NONE
+                && (!hasUsage || ErrorReports.mayBeIn(held.array(), tailStart(), heldEnd()));
+    }
+
     private @Nullable ProviderError hiddenError() {
-        if (!json) {
-            return null;
-        }
         byte[] bytes = ByteBufUtil.getBytes(held);
         JsonNode body = Json.tree(bytes);
         if (body.isMissingNode() && (head.isJson() || !attempt.plan.spec().streamed())) {
             return ProviderError.of(Failure.Kind.SERVER_ERROR, "its reply is not valid JSON; check its base_url.");
         }
-        if (!body.hasNonNull("error")) {
+        if (!ErrorReports.isIn(body)) {
             return null;
         }
         ProviderError error = head.error(bytes);

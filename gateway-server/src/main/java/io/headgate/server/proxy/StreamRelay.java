@@ -87,7 +87,7 @@ final class StreamRelay implements Relay, EventScanner.Sink {
     }
 
     private int scan(ByteBuf content, int from, int to) {
-        return scanUntil(attempt::isSettled, content, from, to);
+        return scanUntil(() -> false, content, from, to);
     }
 
     /** Returns where it stopped. */

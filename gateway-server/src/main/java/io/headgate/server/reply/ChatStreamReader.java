@@ -11,7 +11,6 @@ import tools.jackson.databind.JsonNode;
 /** Chat and legacy completion streams: unnamed chunks, then {@code [DONE]}. */
 final class ChatStreamReader extends StreamReader {
     private static final byte[] DONE = Bytes.ascii("[DONE]");
-    private static final byte[] ERROR = Bytes.ascii("\"error\"");
     private static final byte[] CHOICES = Bytes.ascii("\"choices\"");
     private static final int MAX_KEPT_CHUNK_BYTES = 4 << 10;
 
@@ -31,17 +30,21 @@ final class ChatStreamReader extends StreamReader {
         }
         boolean hasChoice = false;
         boolean hasUsage = false;
+        boolean hasErrorObject = false;
         int text = -1;
         for (int brace = data + 1; (brace = Bytes.indexOf(bytes, brace, end, '{')) >= 0; brace++) {
             int keyEnd = JsonKeys.keyEnd(bytes, data, brace);
             if (legacy ? isFirstChoice(bytes, data, brace) : JsonKeys.isKey(bytes, data, keyEnd, DeltaText.KEY)) {
                 hasChoice = true;
                 text = Math.max(text, DeltaText.inObject(bytes, brace, end));
-            } else if (JsonKeys.isKey(bytes, data, keyEnd, ERROR)) {
-                return Kind.ERROR;
+            } else if (JsonKeys.isKey(bytes, data, keyEnd, ErrorReports.KEY)) {
+                hasErrorObject = true;
             } else {
                 hasUsage |= JsonKeys.isKey(bytes, data, keyEnd, UsageTally.KEY);
             }
+        }
+        if (hasErrorObject && ErrorReports.isIn(Json.tree(EventFields.data(bytes, start, end)))) {
+            return Kind.ERROR;
         }
         if (hasUsage) {
             byte[] json = EventFields.data(bytes, start, end);
@@ -77,9 +80,7 @@ final class ChatStreamReader extends StreamReader {
     private Kind readOddChunk(byte[] bytes, int start, int end, boolean hasUsage) {
         byte[] data = EventFields.data(bytes, start, end);
         JsonNode chunk = Json.tree(data);
-        if (chunk.hasNonNull("error")
-                || chunk.path("object").asString("").equals("error")
-                || EventFields.isNamedError(bytes, start, end)) {
+        if (ErrorReports.isIn(chunk) || EventFields.isNamedError(bytes, start, end)) {
             return Kind.ERROR;
         }
         JsonNode choices = chunk.path("choices");

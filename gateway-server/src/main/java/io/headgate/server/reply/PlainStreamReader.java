@@ -1,6 +1,7 @@
 package io.headgate.server.reply;
 
 import io.headgate.core.provider.Api;
+import io.headgate.server.wire.Json;
 
 /** Audio, image and other streams, whose terminal events differ by provider. The end of the response is their end. */
 final class PlainStreamReader extends StreamReader {
@@ -10,7 +11,9 @@ final class PlainStreamReader extends StreamReader {
 
     @Override
     Kind readData(byte[] bytes, int start, int data, int end) {
-        if (EventFields.isNamedError(bytes, start, end)) {
+        if (EventFields.isNamedError(bytes, start, end)
+                || (ErrorReports.mayBeIn(bytes, data, end)
+                        && ErrorReports.isIn(Json.tree(dataOf(bytes, start, end))))) {
             return Kind.ERROR;
         }
         tally.readLast(bytes, data, end);

@@ -48,7 +48,7 @@ abstract sealed class TypedStreamReader extends StreamReader permits MessagesStr
 
     private static String typeInData(byte[] json) {
         JsonNode event = Json.tree(json);
-        return event.path("type").asString(event.hasNonNull("error") ? "error" : "");
+        return event.path("type").asString(ErrorReports.isIn(event) ? "error" : "");
     }
 
     /** Reads an event that is neither a delta nor an error. */

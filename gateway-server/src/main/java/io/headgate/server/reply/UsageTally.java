@@ -34,11 +34,9 @@ public final class UsageTally {
     public boolean readLast(byte[] bytes, int from, int to) {
         int last = -1;
         int beforeLast = -1;
-        for (int brace = from; (brace = Bytes.indexOf(bytes, brace, to, '{')) >= 0; brace++) {
-            if (JsonKeys.isKey(bytes, from, JsonKeys.keyEnd(bytes, from, brace), KEY)) {
-                beforeLast = last;
-                last = brace;
-            }
+        for (int brace = from; (brace = JsonKeys.nextObject(bytes, brace, to, KEY)) >= 0; ) {
+            beforeLast = last;
+            last = brace;
         }
         // The one before the last is the real one when a tool's own JSON follows with a key of that name.
         return (last >= 0 && readObject(bytes, last, to)) || (beforeLast >= 0 && readObject(bytes, beforeLast, to));

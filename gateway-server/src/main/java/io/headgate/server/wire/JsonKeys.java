@@ -7,6 +7,16 @@ package io.headgate.server.wire;
 public final class JsonKeys {
     private JsonKeys() {}
 
+    /** Where the first object under this key opens, or -1. */
+    public static int nextObject(byte[] bytes, int from, int to, byte[] quotedKey) {
+        for (int brace = from; (brace = Bytes.indexOf(bytes, brace, to, '{')) >= 0; brace++) {
+            if (isKey(bytes, from, keyEnd(bytes, from, brace), quotedKey)) {
+                return brace;
+            }
+        }
+        return -1;
+    }
+
     /** Where the key of the value at {@code valueOffset} ends, or {@code from} when that value has no key. */
     public static int keyEnd(byte[] bytes, int from, int valueOffset) {
         int colonEnd = skipSpaceBack(bytes, from, valueOffset);

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -166,11 +167,25 @@ class StreamReadingTest {
             strings = {
                 "{\"id\":\"1\",\"error\":\"oom\"}",
                 "{\"object\":\"error\"}",
+                "[{\"error\":{\"code\":429}}]",
+                "{\"choices\":[{\"delta\":{\"content\":\"\"},\"error\":{\"code\":502}}]}",
                 "{\"id\":\"1\",\"choices\":[],\"error\": {\"code\":429}}"
             })
     void anErrorAfterContentIsNoticed(String error) {
         String stream = "data: {\"choices\":[{\"delta\":{\"content\":\"a\"}}]}\n\ndata: " + error + "\n\n";
         assertThat(new Reading(Api.CHAT, stream).kinds).containsExactly(Kind.CONTENT, Kind.ERROR);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"CHAT", "SPEECH"})
+    void onlyTheCallsOwnErrorCounts(Api api) {
+        String stream = """
+                data: {"choices":[{"delta":{"content":"a"},"content_filter_result":{"error":{"code":"content_filter_error"}}}]}
+
+                data: {"error":{"code":500}}
+
+                """;
+        assertThat(new Reading(api, stream).kinds).containsExactly(Kind.CONTENT, Kind.ERROR);
     }
 
     @Test
