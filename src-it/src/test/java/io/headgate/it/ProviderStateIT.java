@@ -10,12 +10,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class ProviderStateIT extends ScriptedScenario {
@@ -23,10 +25,15 @@ class ProviderStateIT extends ScriptedScenario {
     private static final String WEB = "Authorization: Bearer web-key-0123456789";
     private static final String JOB = "Authorization: Bearer job-key-0123456789";
     private static final String ENCRYPTED = "gAAAA" + "x".repeat(2000);
+    private static final String CLIENTS = """
+            clients:
+              - {name: web, key: web-key-0123456789}
+              - name: job
+                key: job-key-0123456789
+            """;
 
     private void serveTwoClients() throws IOException {
-        serveBoth("clients:\n  - {name: web, key: web-key-0123456789}\n"
-                + "  - {name: job, key: job-key-0123456789, resources_channel: " + nameOf(b) + "}\n");
+        serveBoth(CLIENTS + "    resources_channel: " + nameOf(b) + "\n");
     }
 
     /** Has B, which is not the preferred channel, make a response for the web client. */
@@ -44,6 +51,7 @@ class ProviderStateIT extends ScriptedScenario {
         return Stream.of(
                         "\"previous_response_id\":\"resp_1\"",
                         "\"input\":[{\"type\":\"item_reference\",\"id\":\"msg_1\"}]",
+                        "\"input\":[{\"type\":\"image_generation_call\",\"id\":\"msg_1\"}]",
                         "\"input\":[{\"type\":\"reasoning\",\"encrypted_content\":\"" + ENCRYPTED + "\"}]")
                 .map(field -> "{\"model\":\"m\"," + field + "}");
     }
@@ -113,6 +121,48 @@ class ProviderStateIT extends ScriptedScenario {
         assertRefused(call("/v1/batches", "{}", WEB), 403, "resources_not_allowed");
         assertThat(call("/v1/batches", "{}", JOB).header("x-headgate-channel")).isEqualTo(nameOf(b));
         assertRefused(call("/v1/organization/projects", "{}", JOB), 404, "unknown_path");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "/v1/vector_stores, vs_new, 404",
+        "/v1/vector_stores/vs_1, vs_1, 200",
+        "/v1/vector_stores/vs_1/files, file_1, 200"
+    })
+    void onlyCreatingAResourceMakesItAClientsOwn(String path, String id, int statusForOthers) throws Exception {
+        serveTwoClients();
+        b.plays(call -> call.json(200, "{\"id\":\"" + id + "\"}"));
+        call(path, "{}", JOB);
+        String search = "{\"model\":\"m\",\"tools\":[{\"vector_store_ids\":[\"" + id + "\"]}]}";
+        assertThat(call(RESPONSES, search, WEB).status()).isEqualTo(statusForOthers);
+    }
+
+    @Test
+    void anIdThatOllamaGivesTwiceBelongsToNobody() throws Exception {
+        serve(channel(a, "ollama", "") + channel(b, "ollama", ""), CLIENTS);
+        a.plays(call ->
+                call.json(200, "{\"id\":\"resp_7\",\"output\":[{\"id\":\"rs_7\"}],\"usage\":{\"input_tokens\":1}}"));
+        call(RESPONSES, "{\"model\":\"m\"}", WEB);
+        call(RESPONSES, "{\"model\":\"m\"}", JOB);
+        gateway.admin("POST", "/admin/channels/" + nameOf(a) + "/drain");
+
+        Message reply = call(RESPONSES, "{\"model\":\"m\",\"input\":[{\"type\":\"reasoning\",\"id\":\"rs_7\"}]}", WEB);
+
+        assertThat(reply.header("x-headgate-channel")).as(reply.body()).isEqualTo(nameOf(b));
+    }
+
+    @Test
+    void anUploadSentAgainUnderANewBoundaryIsARepeat() throws Exception {
+        serveTwoClients();
+        for (String boundary : List.of("one", "two")) {
+            String form = "--%1$s\r\nContent-Disposition: form-data; name=\"file\"\r\n\r\ntext\r\n--%1$s--\r\n"
+                    .formatted(boundary);
+            String type = "Content-Type: multipart/form-data; boundary=" + boundary;
+            assertThat(call("/v1/files", form, JOB, type, "Idempotency-Key: upload")
+                            .status())
+                    .isEqualTo(200);
+        }
+        assertThat(b.calls()).hasSize(1);
     }
 
     @Test

@@ -22,7 +22,9 @@ final class ProfileBuilder {
     private ChargeRule.Output output = ChargeRule.Output.ACTUAL;
     private boolean chargesTools = true;
     private boolean chargesCacheReads = true;
+    private String chatCapField = "max_tokens";
     private boolean reportsStreamUsageOnRequest = true;
+    private boolean holdsState = true;
 
     private ProfileBuilder(String name, @Nullable String defaultBaseUrl) {
         this.name = name;
@@ -93,6 +95,17 @@ final class ProfileBuilder {
         return this;
     }
 
+    /** OpenAI's newer chat models do, while most other servers know nothing else. */
+    ProfileBuilder refusesMaxTokens() {
+        chatCapField = "max_completion_tokens";
+        return this;
+    }
+
+    ProfileBuilder holdsNoState() {
+        holdsState = false;
+        return this;
+    }
+
     ProviderProfile build() {
         return new ProviderProfile(
                 name,
@@ -104,6 +117,8 @@ final class ProfileBuilder {
                 Collections.unmodifiableSet(apis),
                 new ChargeRule(output, chargesTools, chargesCacheReads),
                 Map.copyOf(windows),
-                reportsStreamUsageOnRequest);
+                chatCapField,
+                reportsStreamUsageOnRequest,
+                holdsState);
     }
 }

@@ -26,6 +26,7 @@ public final class Profiles {
             .servesWhatOpenAiDoes()
             .chargesOutput(Output.FREE)
             .toolsAreFree()
+            .refusesMaxTokens()
             .build();
 
     public static final ProviderProfile ANTHROPIC = profile("anthropic", "https://api.anthropic.com")
@@ -57,6 +58,7 @@ public final class Profiles {
                     .servesWhatOpenAiDoes()
                     .chargesOutput(Output.CAP)
                     .toolsAreFree()
+                    .refusesMaxTokens()
                     .build(),
             ANTHROPIC,
             profile("gemini", "https://generativelanguage.googleapis.com/v1beta/openai")
@@ -125,10 +127,12 @@ public final class Profiles {
             profile("ollama", "http://127.0.0.1:11434/v1")
                     .addressing(Addressing.SELF_HOSTED)
                     .serves(Api.RESPONSES, COMPLETIONS, EMBEDDINGS, IMAGES, MESSAGES)
+                    .holdsNoState()
                     .build(),
             profile("llamacpp", "http://127.0.0.1:8080/v1")
                     .addressing(Addressing.SELF_HOSTED)
                     .serves(Api.RESPONSES, COMPLETIONS, EMBEDDINGS, RERANK, TRANSCRIPTION, MESSAGES, COUNT_TOKENS)
+                    .holdsNoState()
                     .build(),
             OPENAI_COMPATIBLE);
 

@@ -17,7 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param ownModels patterns for the names of its models, which route calls when there is no config file; empty if
  *     its models can be called anything
  * @param windows by {@link Reading#budget}, where its documentation gives a window that its headers leave out
+ * @param chatCapField the field that caps a chat call's output
  * @param reportsStreamUsageOnRequest whether a chat stream reports usage when {@code include_usage} is added to it
+ * @param holdsState whether the ids in its replies can stand for something that only it has
  */
 public record ProviderProfile(
         String name,
@@ -29,7 +31,9 @@ public record ProviderProfile(
         Set<Api> apis,
         ChargeRule charge,
         Map<String, Duration> windows,
-        boolean reportsStreamUsageOnRequest) {
+        String chatCapField,
+        boolean reportsStreamUsageOnRequest,
+        boolean holdsState) {
 
     /** The header that carries {@code key} on a call of this dialect. */
     public Map.Entry<String, String> credential(Dialect dialect, Secret key) {

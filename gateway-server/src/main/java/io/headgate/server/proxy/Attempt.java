@@ -120,8 +120,7 @@ final class Attempt implements ResponseListener {
         if (head.status() >= 300) {
             return new ErrorRelay(this, head);
         }
-        StateRecorder state =
-                new StateRecorder(services.owners(), plan, grant.channel().account());
+        StateRecorder state = new StateRecorder(services.owners(), plan, grant.channel());
         return head.isEventStream() ? new StreamRelay(this, head, state) : new BodyRelay(this, head, state);
     }
 

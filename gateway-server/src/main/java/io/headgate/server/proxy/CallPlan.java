@@ -36,12 +36,10 @@ record CallPlan(
         return body.inspection().rewrite(body.buffer().bytes(), rewrite);
     }
 
-    /** OpenAI's newer chat models refuse max_tokens, while most other servers know nothing else. */
     private String capField(ProviderProfile profile) {
         if (spec.api() == Api.RESPONSES) {
             return intake.route().path().equals("/responses") ? "max_output_tokens" : "";
         }
-        boolean openAi = profile.name().equals("openai") || profile.name().equals("azure");
-        return spec.api() == Api.CHAT && openAi ? "max_completion_tokens" : "max_tokens";
+        return spec.api() == Api.CHAT ? profile.chatCapField() : "max_tokens";
     }
 }

@@ -20,7 +20,6 @@ import io.headgate.server.request.StateRef;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -128,11 +127,9 @@ final class CallPlanner {
         if (intake.route().api() == Api.STORED_RESOURCES) {
             return new Placement.OnChannel(requireNonNull(client.resourcesChannel()));
         }
-        if (!references.isEmpty()) {
-            return Optional.ofNullable(account)
-                    .or(this::likeliestAccount)
-                    .<Placement>map(Placement.OnAccount::new)
-                    .orElse(Placement.ANYWHERE);
+        String holder = account == null && !references.isEmpty() ? likeliestAccount() : account;
+        if (holder != null) {
+            return new Placement.OnAccount(holder);
         }
         if (policy.channels().size() == 1) {
             return Placement.ANYWHERE;
@@ -147,7 +144,7 @@ final class CallPlanner {
     }
 
     /** State that the gateway has not seen was made outside it: on the client's own channel, or else the main one. */
-    private Optional<String> likeliestAccount() {
+    private @Nullable String likeliestAccount() {
         return policy.channels().stream()
                 .filter(channel ->
                         channel.profile().apis().contains(intake.route().api())
@@ -155,6 +152,8 @@ final class CallPlanner {
                 .min(Comparator.comparing(
                                 (ChannelConfig channel) -> !channel.name().equals(client.resourcesChannel()))
                         .thenComparingInt(ChannelConfig::priority))
-                .map(ChannelConfig::account);
+                .filter(channel -> channel.profile().holdsState())
+                .map(ChannelConfig::account)
+                .orElse(null);
     }
 }

@@ -37,7 +37,7 @@ final class ModelCatalog {
     private static final long RETRY_NANOS = SECONDS.toNanos(10);
 
     /** Claude Code gives up on the list after three seconds. */
-    private static final long FIRST_WAIT_MILLIS = 1000;
+    private static final long FIRST_WAIT_MILLIS = 2500;
 
     private static final class Listing {
         final CompletableFuture<Boolean> firstAnswer =
@@ -104,7 +104,7 @@ final class ModelCatalog {
         }
         JsonNode body = wanted == null ? list(List.copyOf(models.values()), reply.dialect()) : models.get(wanted);
         if (body == null) {
-            String message = "No channel serves " + Refusal.quote(requireNonNull(wanted)) + " to this client.";
+            String message = "No channel lists " + Refusal.quote(requireNonNull(wanted)) + " for this client.";
             reply.refuse(Refusal.permanent(404, RefusalReason.UNKNOWN_MODEL.label(), message));
         } else {
             reply.answerLocally(200, ErrorShapes.jsonHeaders(), Json.bytes(body));

@@ -56,7 +56,7 @@ public interface Inspection {
                 FormInspection.isForm(contentType)
                         ? FormInspection.of(requireNonNull(contentType), body)
                         : JsonInspection.of(route.api(), body);
-            case OPAQUE -> new OpaqueInspection(body.readableBytes());
+            case OPAQUE -> new OpaqueInspection(contentType, body.readableBytes());
         };
     }
 

@@ -57,6 +57,18 @@ final class JsonCursor implements AutoCloseable {
         return name;
     }
 
+    /** Inside an object, moves to the value of its next field of this name, or else past its end. */
+    boolean seekField(String wanted) throws RefusedException {
+        for (String name = enterField(); name != null; name = enterField()) {
+            if (name.equals(wanted)) {
+                return true;
+            }
+            skipValue();
+        }
+        advance();
+        return false;
+    }
+
     double number() {
         return parser.getDoubleValue();
     }

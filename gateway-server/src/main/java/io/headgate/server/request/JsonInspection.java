@@ -25,6 +25,7 @@ final class JsonInspection implements Inspection {
 
     private final Api api;
     private final int bodyBytes;
+    private final References references;
     private final PromptMeter prompt;
     private final List<Cap> caps = new ArrayList<>(1);
     private final List<String> fieldsRead = new ArrayList<>(4);
@@ -44,7 +45,8 @@ final class JsonInspection implements Inspection {
     private JsonInspection(Api api, int bodyBytes) {
         this.api = api;
         this.bodyBytes = bodyBytes;
-        prompt = new PromptMeter(api);
+        references = new References(api);
+        prompt = new PromptMeter(api, references);
     }
 
     static JsonInspection of(Api api, ByteBuf body) throws RefusedException {
@@ -92,13 +94,13 @@ final class JsonInspection implements Inspection {
                 return;
             }
             case "images", "mask" -> {
-                json.skim(prompt::readStoredIds);
+                json.skim(references::readStoredIds);
                 return;
             }
             case "model" -> readModel(json);
             case "stream" -> {
                 streamed = json.token() == JsonToken.VALUE_TRUE;
-                json.skipValue();
+                json.skim(json.token() == JsonToken.VALUE_STRING ? this::readQuotedStream : Skimmer::skipValue);
             }
             case "stream_options" -> readStreamOptions(json);
             case "max_tokens", "max_completion_tokens", "max_output_tokens" -> {
@@ -117,8 +119,8 @@ final class JsonInspection implements Inspection {
             case "prompt_cache_key" -> {
                 json.skim(json.token() == JsonToken.VALUE_STRING ? key -> cacheKey = key.text() : Skimmer::skipValue);
             }
-            case "previous_response_id" -> json.skim(id -> prompt.readReference(StateRef.Kind.RESPONSE, id));
-            case "conversation" -> json.skim(id -> prompt.readReference(StateRef.Kind.CONVERSATION, id));
+            case "previous_response_id" -> json.skim(id -> references.readId(StateRef.Kind.RESPONSE, id));
+            case "conversation" -> json.skim(id -> references.readId(StateRef.Kind.CONVERSATION, id));
             default -> {
                 Inspection.checkLetterCase(name);
                 json.skipValue();
@@ -149,7 +151,12 @@ final class JsonInspection implements Inspection {
         }
     }
 
-    /** Servers written in Python read "8" as 8. */
+    /** Servers written in Python read "true" as true. */
+    private void readQuotedStream(Skimmer json) {
+        streamed = json.text().equalsIgnoreCase("true");
+    }
+
+    /** They also read "8" as 8. */
     private void readQuotedChoices(Skimmer json) throws RefusedException {
         String text = json.text();
         if (!text.matches("\\d{1,9}")) {
@@ -163,16 +170,10 @@ final class JsonInspection implements Inspection {
             json.skipValue();
             return;
         }
-        json.advance();
-        for (String name = json.enterField(); name != null; name = json.enterField()) {
-            if (name.equals("budget_tokens")) {
-                thinkingTokens = count(json);
-                thinkingSpan = json.takeSpan();
-            } else {
-                json.skipValue();
-            }
+        for (json.advance(); json.seekField("budget_tokens"); ) {
+            thinkingTokens = count(json);
+            thinkingSpan = json.takeSpan();
         }
-        json.advance();
     }
 
     /** Notes the edit that would turn on include_usage. */
@@ -185,16 +186,11 @@ final class JsonInspection implements Inspection {
         usageSpan = Span.at(json.offset() + 1);
         json.advance();
         usageText = json.token() == JsonToken.END_OBJECT ? "\"include_usage\":true" : "\"include_usage\":true,";
-        for (String name = json.enterField(); name != null; name = json.enterField()) {
-            if (name.equals("include_usage")) {
-                asksForUsage = json.token() == JsonToken.VALUE_TRUE;
-                usageSpan = json.takeSpan();
-                usageText = "true";
-            } else {
-                json.skipValue();
-            }
+        while (json.seekField("include_usage")) {
+            asksForUsage = json.token() == JsonToken.VALUE_TRUE;
+            usageSpan = json.takeSpan();
+            usageText = "true";
         }
-        json.advance();
     }
 
     /** The current value as a count, or -1 when it is none. The provider judges whether it is valid. */
@@ -222,7 +218,7 @@ final class JsonInspection implements Inspection {
 
     @Override
     public List<StateRef> references() {
-        return prompt.references();
+        return references.all();
     }
 
     @Override

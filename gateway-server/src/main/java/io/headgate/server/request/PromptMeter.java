@@ -5,24 +5,21 @@ import static io.headgate.server.wire.TextSize.BYTES_PER_TOKEN;
 import io.headgate.core.provider.Api;
 import io.headgate.server.wire.Bytes;
 import io.netty.buffer.ByteBuf;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Walks the prompt fields of any dialect. It sizes text by its bytes and media by what providers charge for it, and
- * notes references to provider-held state. The result is an estimate; reported usage settles it.
+ * passes on the references that it meets. The result is an estimate; reported usage settles it.
  */
 final class PromptMeter {
     /** Providers cache no prompt that is shorter. */
     private static final int CACHEABLE_TOKENS = 1024;
 
     private static final int OPENING_HASHED_BYTES = 2048;
-    private static final int MAX_REFERENCES = 4096;
 
     private final Api api;
-    private final List<StateRef> references = new ArrayList<>();
+    private final References references;
     private long textBytes;
     private long countedTokens;
     private long toolBytes;
@@ -32,8 +29,9 @@ final class PromptMeter {
     private int promptStart;
     private @Nullable Span opening;
 
-    PromptMeter(Api api) {
+    PromptMeter(Api api, References references) {
         this.api = api;
+        this.references = references;
     }
 
     void readPrompt(Skimmer json) throws RefusedException {
@@ -45,51 +43,11 @@ final class PromptMeter {
     void readTools(Skimmer json) throws RefusedException {
         int start = json.offset();
         if (api == Api.RESPONSES) {
-            readStoredIds(json);
+            references.readStoredIds(json);
         } else {
             json.skipValue();
         }
         toolBytes += json.offset() + 1 - start;
-    }
-
-    /** A provider's own tools can name its vector stores and files, and so can an image edit. */
-    void readStoredIds(Skimmer json) throws RefusedException {
-        readStoredIds(Word.NONE, json);
-    }
-
-    private void readStoredIds(Word key, Skimmer json) throws RefusedException {
-        if (json.mark() == '"' && (key == Word.VECTOR_STORE_IDS || key == Word.FILE_IDS || key == Word.FILE_ID)) {
-            refer(StateRef.Kind.ITEM, json.text());
-        } else if (json.mark() == '[') {
-            for (json.enter(); json.nextElement(); ) {
-                readStoredIds(key, json);
-            }
-        } else if (json.mark() == '{' && key != Word.PARAMETERS) {
-            json.enter();
-            for (Word name = json.nextField(); name != null; name = json.nextField()) {
-                readStoredIds(name, json);
-            }
-        } else {
-            json.skipValue();
-        }
-    }
-
-    /** Reads an id, given as a string or as an object's {@code id}. */
-    void readReference(StateRef.Kind kind, Skimmer json) throws RefusedException {
-        if (json.mark() == '"') {
-            refer(kind, json.text());
-        } else if (json.mark() == '{') {
-            json.enter();
-            for (Word name = json.nextField(); name != null; name = json.nextField()) {
-                if (name == Word.ID) {
-                    readReference(kind, json);
-                } else {
-                    json.skipValue();
-                }
-            }
-        } else {
-            json.skipValue();
-        }
     }
 
     /** Returns the bytes of URLs and base64 in the value that no part inside it has claimed as its media. */
@@ -126,13 +84,23 @@ final class PromptMeter {
             case URL, IMAGE_URL, DATA, FILE_DATA, RESULT -> {
                 return json.textBytes();
             }
-            case FILE_ID, ENCRYPTED_CONTENT -> refer(StateRef.Kind.ITEM, json.text());
+            case FILE_ID -> references.add(StateRef.Kind.ITEM, json.text());
+            case ENCRYPTED_CONTENT -> readEncrypted(json);
             case DETAIL -> lowDetail = json.word() == Word.LOW;
             case FORMAT -> compressedAudio = json.word() != Word.WAV;
             case MEDIA_TYPE, STATUS, CALL_ID, TOOL_CALL_ID, TOOL_USE_ID, SIGNATURE -> json.skipValue();
             default -> textBytes += json.textBytes();
         }
         return 0;
+    }
+
+    /** Outside the Responses API it is a search result, which the model reads as text. */
+    private void readEncrypted(Skimmer json) throws RefusedException {
+        if (references.includeItems()) {
+            references.add(StateRef.Kind.ITEM, json.text());
+        } else {
+            textBytes += json.textBytes();
+        }
     }
 
     private long readObject(boolean isItem, Skimmer json) throws RefusedException {
@@ -159,8 +127,8 @@ final class PromptMeter {
         if (role != Word.NONE) {
             noteTurn(role, json);
         }
-        if (isItem && isReference(type, role)) {
-            refer(StateRef.Kind.ITEM, json.textOf(idStart, idEnd));
+        if (isItem && references.isStoredItem(type, role)) {
+            references.add(StateRef.Kind.ITEM, json.textOf(idStart, idEnd));
         }
         return type == Word.NONE ? payloadBytes : claim(type, payloadBytes);
     }
@@ -172,11 +140,6 @@ final class PromptMeter {
         }
         json.skipValue();
         return Word.OTHER;
-    }
-
-    private boolean isReference(Word type, Word role) {
-        return (api == Api.RESPONSES || api == Api.RESPONSES_UTILITY)
-                && (type == Word.NONE ? role == Word.NONE : type == Word.ITEM_REFERENCE || type == Word.REASONING);
     }
 
     private void noteTurn(Word role, Skimmer json) {
@@ -203,26 +166,12 @@ final class PromptMeter {
         return 0;
     }
 
-    private void refer(StateRef.Kind kind, String id) throws RefusedException {
-        if (references.size() == MAX_REFERENCES) {
-            throw RefusedException.badRequest("The request refers to more than " + MAX_REFERENCES + " stored items.");
-        }
-        // The documents to rank are the caller's own data, whatever their keys are called.
-        if (!id.isEmpty() && api != Api.RERANK) {
-            references.add(new StateRef(kind, id));
-        }
-    }
-
     long tokens() {
         return (textBytes + BYTES_PER_TOKEN - 1) / BYTES_PER_TOKEN + countedTokens + toolTokens();
     }
 
     long toolTokens() {
         return toolBytes / BYTES_PER_TOKEN;
-    }
-
-    List<StateRef> references() {
-        return references;
     }
 
     /** A hash of the turns up to the first user turn, which every later call of a conversation repeats. */

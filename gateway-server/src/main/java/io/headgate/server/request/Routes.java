@@ -61,6 +61,12 @@ public final class Routes {
         throw notFound(path, lacksPrefix ? " End the base URL with /v1." : "");
     }
 
+    /** Whether a stored resource's path names a whole collection, so that a POST to it makes something new. */
+    public static boolean namesCollection(String path) {
+        Matcher resource = STORED_RESOURCE.matcher(path);
+        return resource.matches() && resource.group(2) == null;
+    }
+
     private static Route underPrefix(HttpMethod method, String fullPath, String rest, String query)
             throws RefusedException {
         String path = rest;

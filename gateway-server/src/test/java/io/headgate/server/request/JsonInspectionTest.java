@@ -138,6 +138,21 @@ class JsonInspectionTest {
     }
 
     @Test
+    void anthropicsSearchResultsAreTextAndNoReference() throws Exception {
+        Inspection inspection =
+                inspect(Api.MESSAGES, "{\"messages\":[{\"encrypted_content\":\"" + "a".repeat(4000) + "\"}]}");
+
+        assertThat(inspection.references()).isEmpty();
+        assertThat(inspection.size(Limits.UNSET).promptTokens()).isEqualTo(1000);
+    }
+
+    @Test
+    void aQuotedStreamFlagIsRead() throws Exception {
+        assertThat(inspect(Api.CHAT, "{\"stream\":\"true\"}").streamed()).isTrue();
+        assertThat(inspect(Api.CHAT, "{\"stream\":\"false\"}").streamed()).isFalse();
+    }
+
+    @Test
     void theLargerOfTwoOutputCapsCountsForEachChoice() throws Exception {
         assertThat(size("{\"max_tokens\":1,\"max_completion_tokens\":10000,\"n\":3}")
                         .outputCap())

@@ -56,7 +56,8 @@ public final class JsonBodyFuzz {
         }
         if (tree instanceof ObjectNode object) {
             assertThat(inspection.model()).isEqualTo(object.path("model").asString(""));
-            assertThat(inspection.streamed()).isEqualTo(object.path("stream").booleanValue(false));
+            assertThat(inspection.streamed())
+                    .isEqualTo(object.path("stream").asString("").equalsIgnoreCase("true"));
             assertThat(inspection.size(CAP).promptTokens()).isNotNegative();
             checkSplice(object, parse(Bodies.rewrite(inspection, body, new Rewrite("n\"ew", CAP, "max_tokens", true))));
         } else {
