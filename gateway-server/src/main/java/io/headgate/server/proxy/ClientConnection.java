@@ -170,7 +170,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         }
     }
 
-    private void stopReading() {
+    void stopReading() {
         ignoringInput = true;
         lastRequest = true;
     }
@@ -207,7 +207,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         }
     }
 
-    private void closeWhenFlushed() {
+    void closeWhenFlushed() {
         channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
     }
 

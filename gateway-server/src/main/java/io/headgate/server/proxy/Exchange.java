@@ -288,10 +288,11 @@ final class Exchange {
 
     private void crashed(Throwable cause) {
         LOG.error("Call {} ended with an internal error", reply.trail.requestId, cause);
+        reply.connection().stopReading();
         try {
             interrupt(Refusal.permanent(500, "internal_error", "The gateway failed; its log has the cause."));
         } finally {
-            reply.connection().channel().close();
+            reply.connection().closeWhenFlushed();
         }
     }
 }
