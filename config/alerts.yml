@@ -70,8 +70,8 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.instance }} refused its config file, and would not start again with it."
-          description: "`headgate check` says why."
+          summary: "{{ $labels.instance }} refused its config file, so the last good one is in force."
+          description: "The gateway's log says why."
 
       - alert: HeadgateUsageLogDropping
         expr: increase(headgate_usage_log_dropped_total[5m]) > 0

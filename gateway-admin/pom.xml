@@ -36,5 +36,10 @@
       <groupId>org.webjars.npm</groupId>
       <artifactId>uplot</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,6 +1,7 @@
 package io.headgate.admin;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.headgate.admin.traffic.RecentCalls;
 import io.headgate.core.call.CallSize;
@@ -19,6 +20,7 @@ import io.headgate.core.config.Timeouts;
 import io.headgate.core.provider.Failure;
 import io.headgate.core.provider.Profiles;
 import io.headgate.core.status.ChannelStatus;
+import io.headgate.core.status.FleetStatus;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
@@ -58,6 +60,23 @@ class AdminApiTest {
                         .get("state")
                         .asString())
                 .isEqualTo("active");
+    }
+
+    @Test
+    void aChannelThatLeavesTheConfigWhileItDrainsCountsAsDrained() {
+        admin.gateway.inFlight = 1;
+        var patient = admin.send("POST", "/admin/channels/main/drain?wait=true");
+        await().until(() -> admin.gateway.states.get("main") == ChannelStatus.State.DRAINING);
+        admin.gateway.states.remove("main");
+        assertThat(AdminPort.json(patient.join()).get("state").asString()).isEqualTo("drained");
+    }
+
+    @Test
+    void aDrainIsNotDoneWhileOtherReplicasCannotKnowOfIt() {
+        admin.gateway.fleet = new FleetStatus(false, List.of());
+        var reply = admin.post("/admin/channels/main/drain?wait=150ms");
+        assertThat(reply.statusCode()).isEqualTo(202);
+        assertThat(reply.body()).contains("draining", "Redis cannot be reached");
     }
 
     @Test

@@ -7,10 +7,12 @@ import io.headgate.admin.GatewayControl;
 import io.headgate.admin.metrics.Metrics;
 import io.headgate.core.config.Durations;
 import io.headgate.core.status.ChannelStatus;
+import io.headgate.core.status.FleetStatus;
 import io.headgate.core.status.SchedulerStatus;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -50,11 +52,12 @@ final class ChannelRoutes {
 
     CompletableFuture<Reply> drain(Request request) {
         Duration wait = waitOf(request);
+        ChannelView atFirst = view(request.name());
         setDrained(request, true);
         if (wait.isZero()) {
-            return CompletableFuture.completedFuture(one(request));
+            return CompletableFuture.completedFuture(Reply.ok(progressOf(atFirst)));
         }
-        return whenEmpty(request.name(), System.nanoTime() + wait.toNanos());
+        return whenEmpty(atFirst, System.nanoTime() + wait.toNanos());
     }
 
     CompletableFuture<Reply> resume(Request request) {
@@ -70,20 +73,31 @@ final class ChannelRoutes {
                 "Admin request from {}: {} channel {}", request.caller(), drained ? "drain" : "resume", request.name());
     }
 
-    private CompletableFuture<Reply> whenEmpty(String name, long deadlineNanos) {
+    private CompletableFuture<Reply> whenEmpty(ChannelView channel, long deadlineNanos) {
         CompletableFuture<Reply> reply = new CompletableFuture<>();
         Future<?> polling =
-                timer.scheduleWithFixedDelay(() -> poll(name, deadlineNanos, reply), 0, POLL_MILLIS, MILLISECONDS);
+                timer.scheduleWithFixedDelay(() -> poll(channel, deadlineNanos, reply), 0, POLL_MILLIS, MILLISECONDS);
         return reply.whenComplete((answer, failure) -> polling.cancel(false));
     }
 
-    private void poll(String name, long deadlineNanos, CompletableFuture<Reply> reply) {
+    private ChannelView progressOf(ChannelView atFirst) {
+        // A channel that has left the config is forgotten as its last call ends.
+        ChannelView channel = find(atFirst.name()).orElseGet(() -> atFirst.emptied(ChannelStatus.State.DRAINED, null));
+        FleetStatus fleet = gateway.fleet();
+        return channel.state() == ChannelStatus.State.DRAINED && fleet != null && !fleet.connected()
+                ? channel.emptied(
+                        ChannelStatus.State.DRAINING, "Redis cannot be reached, so other replicas may still use it")
+                : channel;
+    }
+
+    private void poll(ChannelView atFirst, long deadlineNanos, CompletableFuture<Reply> reply) {
         try {
-            ChannelView channel = view(name);
+            ChannelView channel = progressOf(atFirst);
             if (channel.state() == ChannelStatus.State.DRAINED) {
                 reply.complete(Reply.ok(channel));
             } else if (channel.state() != ChannelStatus.State.DRAINING) {
-                reply.complete(Reply.error(HttpResponseStatus.CONFLICT, name + " was resumed before it was empty."));
+                reply.complete(
+                        Reply.error(HttpResponseStatus.CONFLICT, channel.name() + " was resumed before it was empty."));
             } else if (System.nanoTime() - deadlineNanos >= 0) {
                 reply.complete(Reply.json(HttpResponseStatus.ACCEPTED, channel));
             }
@@ -110,11 +124,14 @@ final class ChannelRoutes {
     }
 
     private ChannelView view(String name) {
+        return find(name).orElseThrow(() -> unknown(name));
+    }
+
+    private Optional<ChannelView> find(String name) {
         return gateway.status().channels().stream()
                 .filter(channel -> channel.name().equals(name))
                 .findFirst()
-                .map(channel -> ChannelView.of(channel, metrics))
-                .orElseThrow(() -> unknown(name));
+                .map(channel -> ChannelView.of(channel, metrics));
     }
 
     private ApiException unknown(String name) {

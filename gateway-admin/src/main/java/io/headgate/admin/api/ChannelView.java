@@ -56,6 +56,24 @@ record ChannelView(
         }
     }
 
+    /** The same channel with no call in flight. */
+    ChannelView emptied(ChannelStatus.State newState, @Nullable String why) {
+        return new ChannelView(
+                name,
+                provider,
+                account,
+                newState,
+                why,
+                0,
+                concurrencyLimit,
+                binding,
+                attempts,
+                throttled,
+                requests,
+                tokens,
+                budgets);
+    }
+
     static ChannelView of(ChannelStatus channel, Metrics metrics) {
         ChannelMetrics counts = metrics.ofChannel(channel.name());
         return new ChannelView(

@@ -60,7 +60,7 @@ function render(status, history, recent) {
   showConnection(...(status.ready ? ['live', 'good'] : ['shutting down', 'warn']));
   panels.showWarnings([
     failedAction,
-    !status.config_current && 'The config file was refused, so the last good one is in force. "headgate check" says why.',
+    !status.config_current && "The config file was refused, so the last good one is in force. The gateway's log says why.",
     status.cluster?.connected === false && 'Redis cannot be reached, so this replica runs on its fallback share.',
     status.usage_log_dropped > 0 && `The usage log lacks ${status.usage_log_dropped} records. The gateway's log says why.`,
   ]);

@@ -86,10 +86,11 @@ final class StatusReport {
 
     static String stateOf(JsonNode channel) {
         int inFlight = channel.path("in_flight").asInt();
-        return PlainText.of(
-                channel.path("name").asString() + " is " + channel.path("state").asString()
-                        + (inFlight == 0 ? "" : ", with " + inFlight + " in flight")
-                        + (isFaulty(channel) ? ": " + channel.path("detail").asString() : "."));
+        boolean isStuck = inFlight == 0 && channel.path("state").asString().equals("draining");
+        return PlainText.of(channel.path("name").asString() + " is "
+                + channel.path("state").asString()
+                + (inFlight == 0 ? "" : ", with " + inFlight + " in flight")
+                + (isFaulty(channel) || isStuck ? ": " + channel.path("detail").asString() : "."));
     }
 
     private static boolean isFaulty(JsonNode channel) {
@@ -109,7 +110,7 @@ final class StatusReport {
         }
         if (!status.path("config_current").asBoolean()) {
             notes.add(
-                    "Warning: the config file was refused, so the last good one is in force. `headgate check` says why.");
+                    "Warning: the config file was refused, so the last good one is in force. The gateway's log says why.");
         }
         if (!status.at("/cluster/connected").asBoolean(true)) {
             notes.add("Warning: Redis cannot be reached, so this replica runs on its fallback share.");

@@ -36,7 +36,7 @@ class StatusReportTest {
 
                 Retries left in the budget: 9
                 spare is parked: no credit?[2J
-                Warning: the config file was refused, so the last good one is in force. `headgate check` says why.
+                Warning: the config file was refused, so the last good one is in force. The gateway's log says why.
                 Warning: Redis cannot be reached, so this replica runs on its fallback share.
                 Advice: Calls to main wait mostly for its tokens limit.""");
     }
