@@ -3,10 +3,8 @@ package io.headgate.core.admission;
 import io.headgate.core.budget.Estimate;
 import io.headgate.core.budget.Pool;
 import io.headgate.core.config.ChannelConfig;
-import io.headgate.core.config.ModelMap;
 import io.headgate.core.provider.Api;
 import java.util.List;
-import java.util.Map;
 
 /**
  * One way to serve a route.
@@ -27,13 +25,9 @@ record Target(ProviderChannel channel, Account account, String providerModel, Li
     }
 
     private static String poolName(ChannelConfig channel, String providerModel) {
-        for (Map.Entry<String, ModelMap> pool : channel.pools().entrySet()) {
-            if (pool.getValue().contains(providerModel)) {
-                return pool.getKey();
-            }
-        }
+        String name = channel.poolOf(providerModel);
         // A caller must not be able to name the pool of configured limits.
-        return providerModel.equals(Pool.CONFIGURED) ? "" : providerModel;
+        return name.equals(Pool.CONFIGURED) ? "" : name;
     }
 
     /** What a call will cost here in the end. */

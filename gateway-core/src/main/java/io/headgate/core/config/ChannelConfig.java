@@ -24,4 +24,14 @@ public record ChannelConfig(
     public static ChannelConfig of(String name, ProviderProfile profile, Endpoint endpoint, Limits limits) {
         return new ChannelConfig(name, profile, endpoint, name, ModelMap.ALL, Map.of(), 1, 1, limits);
     }
+
+    /** The name of the pool whose budgets a model draws on. */
+    public String poolOf(String providerModel) {
+        for (Map.Entry<String, ModelMap> pool : pools.entrySet()) {
+            if (pool.getValue().contains(providerModel)) {
+                return pool.getKey();
+            }
+        }
+        return providerModel;
+    }
 }

@@ -143,11 +143,14 @@ final class ChannelReader {
             return Secrets.checked(usual, setting);
         }
         // Another base URL may be a relay that needs no key, and a header may carry the key instead.
-        boolean needed = !channel.get("base_url").isGiven()
+        boolean needed = channel.get("base_url").text() == null
                 && !channel.get("headers").isGiven()
                 && !channel.get("api_key_file").isGiven();
         if (needed && channel.loading().needsSecrets()) {
-            setting.problem("is missing; give one, or set the environment variable " + variable);
+            setting.problem(
+                    setting.isGiven()
+                            ? "is empty; give a key, or remove the line to use " + variable
+                            : "is missing; give one, or set the environment variable " + variable);
         }
         return null;
     }

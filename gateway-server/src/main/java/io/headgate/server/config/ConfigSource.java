@@ -63,7 +63,10 @@ public final class ConfigSource {
 
     private Section root(Loading loading) throws ConfigException {
         return Setting.root(
-                        loading, file == null ? KeyVariables.asDocument(env) : YamlFile.read(file, loading.inputs()))
+                        loading,
+                        file == null
+                                ? KeyVariables.asDocument(env, loading.needsSecrets())
+                                : YamlFile.read(file, loading.inputs()))
                 .section();
     }
 }

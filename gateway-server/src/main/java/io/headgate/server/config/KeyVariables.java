@@ -16,15 +16,30 @@ import org.yaml.snakeyaml.nodes.Node;
 final class KeyVariables {
     private KeyVariables() {}
 
-    static Node asDocument(Map<String, String> env) throws ConfigException {
-        List<ProviderProfile> providers = Profiles.all().stream()
+    /** Without {@code needsKey}, an environment that has none stands for one OpenAI channel. */
+    static Node asDocument(Map<String, String> env, boolean needsKey) throws ConfigException {
+        List<ProviderProfile> keyed = Profiles.all().stream()
                 .filter(profile -> isSet(env, profile.keyVariable()))
+                .toList();
+        List<ProviderProfile> providers = keyed.stream()
                 .filter(profile -> profile.defaultBaseUrl() != null || isSet(env, profile.baseUrlVariable()))
                 .toList();
-        if (providers.isEmpty()) {
-            throw new ConfigException(List.of("there is no channels.yaml here and no provider key in the environment;"
-                    + " pass --config FILE, or set one of " + usableVariables()));
+        if (providers.isEmpty() && needsKey) {
+            throw new ConfigException(List.of("there is no channels.yaml here and " + whatIsLacking(keyed)));
         }
+        return documentFor(providers.isEmpty() ? List.of(Profiles.OPENAI) : providers, env);
+    }
+
+    private static String whatIsLacking(List<ProviderProfile> keyed) {
+        if (keyed.isEmpty()) {
+            return "no provider key in the environment; pass --config FILE, or set one of " + usableVariables();
+        }
+        ProviderProfile profile = keyed.getFirst();
+        return profile.keyVariable() + " needs a base URL; pass --config FILE"
+                + (profile.baseUrlVariable() == null ? "" : ", or set " + profile.baseUrlVariable());
+    }
+
+    private static Node documentFor(List<ProviderProfile> providers, Map<String, String> env) {
         List<Map<String, Object>> channels = new ArrayList<>();
         for (ProviderProfile profile : providers) {
             Map<String, Object> channel = new LinkedHashMap<>();

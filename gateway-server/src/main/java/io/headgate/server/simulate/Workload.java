@@ -39,6 +39,8 @@ record Workload(Policy policy, List<SimCall> calls) {
         String defaultModel = requireNonNullElse(options.model(), firstModel(policy));
         Map<String, ClientConfig> clients = new LinkedHashMap<>();
         policy.clients().forEach(client -> clients.put(client.name(), client));
+        Set<String> configured = Set.copyOf(clients.keySet());
+        List<String> ranking = policy.classes().stream().map(ClassConfig::name).toList();
 
         List<SimCall> calls = new ArrayList<>();
         for (SimCall call : recorded) {
@@ -47,6 +49,11 @@ record Workload(Policy policy, List<SimCall> calls) {
                     name -> ClientConfig.of(name, defaultClass));
             String priorityClass =
                     call.priorityClass().isEmpty() ? client.priorityClass() : knownClass(policy, call.priorityClass());
+            // As in the gateway, a call can only lower its client's class.
+            if (configured.contains(client.name())
+                    && ranking.indexOf(client.priorityClass()) > ranking.indexOf(priorityClass)) {
+                priorityClass = client.priorityClass();
+            }
             String model = call.model().isEmpty() ? defaultModel : call.model();
             calls.add(new SimCall(
                     call.atNanos(),

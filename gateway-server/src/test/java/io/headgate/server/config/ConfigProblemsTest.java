@@ -3,6 +3,7 @@ package io.headgate.server.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.Random;
@@ -13,6 +14,19 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ConfigProblemsTest extends ConfigFixture {
     private static final String KEY = "sk-marker0123456789abcdefghijklmnopqrstuvwxyz";
+
+    @Test
+    void anEmptyKeyOrBaseUrlIsNoWayToCallAHostedProviderWithoutAKey() throws IOException {
+        assertThat(problems("channels: [{name: a, provider: openai, base_url: '${UNSET:-}'}]"))
+                .singleElement()
+                .asString()
+                .contains("api_key: is missing");
+        env.put("OPENAI_API_KEY", "k");
+        assertThat(problems("channels: [{name: a, provider: openai, api_key: ''}]"))
+                .singleElement()
+                .asString()
+                .contains("is empty; give a key, or remove the line to use OPENAI_API_KEY");
+    }
 
     @Test
     void reportsEveryProblemAtOnceWithItsLineKeyAndFix() throws Exception {

@@ -57,6 +57,20 @@ class KeyVariablesTest {
     }
 
     @Test
+    void saysWhatAKeyStillLacks() {
+        assertThatThrownBy(() -> channels(Map.of("AZURE_OPENAI_API_KEY", "k")))
+                .hasMessageEndingWith(
+                        "AZURE_OPENAI_API_KEY needs a base URL; pass --config FILE, or set AZURE_OPENAI_ENDPOINT");
+    }
+
+    @Test
+    void aSimulationNeedsNeitherAFileNorAKey() throws Exception {
+        assertThat(ConfigSource.of(null, Map.of()).loadPolicy().channels())
+                .extracting(ChannelConfig::name)
+                .containsExactly("openai");
+    }
+
+    @Test
     void refusesABaseUrlThatWasSetForTheGatewaysOwnCallers() {
         assertThatThrownBy(() -> channels(Map.of("OPENAI_API_KEY", "k", "OPENAI_BASE_URL", "http://localhost:8080/v1")))
                 .hasMessageContainingAll("environment: ", "OPENAI_BASE_URL", "calls would loop");

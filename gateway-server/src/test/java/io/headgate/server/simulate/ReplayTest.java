@@ -181,6 +181,21 @@ class ReplayTest {
         assertThat(workload.calls().get(0).work()).isEqualTo(new Work(10, 500, 500, false));
     }
 
+    @Test
+    void movingAClientToALowerClassMovesItsLoggedCalls() throws Exception {
+        Work work = new Work(10, 10, 10, false);
+        List<SimCall> logged = List.of(
+                new SimCall(0, "nightly", "interactive", Api.CHAT, "m", work, SimCall.PATIENT),
+                new SimCall(1, "web", "batch", Api.CHAT, "m", work, SimCall.PATIENT),
+                new SimCall(2, "web", "interactive", Api.CHAT, "m", work, SimCall.PATIENT));
+        List<ClientConfig> clients =
+                List.of(ClientConfig.of("nightly", "batch"), ClientConfig.of("web", "interactive"));
+
+        Workload workload = Workload.of(Policy.of(List.of(channel("a", 1000)), clients), logged, options(1, Map.of()));
+
+        assertThat(workload.calls()).map(SimCall::priorityClass).containsExactly("batch", "batch", "interactive");
+    }
+
     /** 60,000 tokens a minute for 20 minutes. */
     private List<Path> steadyTrace() throws IOException {
         return file(IntStream.range(0, 1200)
