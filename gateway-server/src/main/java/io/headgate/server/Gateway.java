@@ -82,7 +82,7 @@ public final class Gateway implements GatewayControl, AutoCloseable {
             cluster.start();
         }
         observers = new Observers(this, config, savedState::attemptEnded);
-        reloader = source == null ? null : new ConfigReloader(source, config, this::apply);
+        reloader = source == null || source.file() == null ? null : new ConfigReloader(source, config, this::apply);
         proxy = new ProxyServer(
                 loops,
                 new ProxyServices(
@@ -177,7 +177,8 @@ public final class Gateway implements GatewayControl, AutoCloseable {
     public ReloadResult reload() {
         return reloader != null
                 ? reloader.reload()
-                : new ReloadResult(List.of("This gateway was not started from a config file."), List.of());
+                : new ReloadResult(
+                        List.of("This gateway was not started from a config file; restart it to use one."), List.of());
     }
 
     /** Fails readiness, lets calls finish within the grace period, answers the rest, and saves what was learned. */

@@ -105,6 +105,12 @@ class FirstRunIT {
                 assertThat(reply.body()).isEqualTo(COMPLETION);
                 assertThat(reply.header("x-headgate-channel")).isEqualTo("openai");
             }
+            try (RawHttp admin = RawHttp.connect(DEFAULT_ADMIN_PORT)) {
+                assertThat(admin.write(RawHttp.post("/admin/reload", ""))
+                                .readResponse()
+                                .body())
+                        .contains("restart it to use one");
+            }
         }
         assertThat(provider.lastCall().request.header("authorization")).isEqualTo("Bearer " + PROVIDER_KEY);
     }

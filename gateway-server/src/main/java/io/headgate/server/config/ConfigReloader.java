@@ -58,9 +58,7 @@ public final class ConfigReloader implements AutoCloseable {
     }
 
     public void start() {
-        if (source.file() != null) {
-            schedulePoll(0);
-        }
+        schedulePoll(0);
     }
 
     /** Reads the config now. It blocks on the disk, so it is not for an event loop. */
