@@ -48,6 +48,9 @@ public final class Cluster implements AutoCloseable {
     private volatile Membership.State state = Membership.State.JOINING;
     private volatile @Nullable RedisLink link;
 
+    /** Until a round on the new connection has succeeded. The thread of the rounds owns it. */
+    private boolean reconnected;
+
     /** From now on the scheduler holds calls until the first round has ended, either way. */
     public Cluster(ClusterConfig config, LockedScheduler admission, String host) {
         this.config = config;
@@ -107,9 +110,9 @@ public final class Cluster implements AutoCloseable {
     private void round(RedisLink redis, ReportStore store) {
         Duration patience = state == Membership.State.JOINING ? FIRST_PATIENCE : PATIENCE;
         try {
-            boolean reconnected = redis.connect(patience);
+            reconnected |= redis.connect(patience);
             Report report = admission.call((scheduler, now, out) -> member.report(now));
-            received(store.exchange(report, patience), reconnected);
+            received(store.exchange(report, patience));
         } catch (ExecutionException | TimeoutException | InterruptedException | RuntimeException e) {
             failed(e);
             // One late answer is no reason to give the connection up.
@@ -119,7 +122,7 @@ public final class Cluster implements AutoCloseable {
         }
     }
 
-    private void received(List<Entry> entries, boolean reconnected) {
+    private void received(List<Entry> entries) {
         int replicas = admission.call((scheduler, now, out) -> {
             member.receive(entries, now, out);
             return member.size();
@@ -129,6 +132,7 @@ public final class Cluster implements AutoCloseable {
             LOG.info("Joined the cluster as {}; replicas now: {}", id, replicas);
         }
         if (reconnected) {
+            reconnected = false;
             owners.publishRecentAgain();
         }
     }

@@ -40,8 +40,6 @@ final class RedisLink implements AutoCloseable {
     private volatile @Nullable StatefulRedisConnection<String, String> connection;
 
     RedisLink(ClusterConfig config) {
-        // Lettuce would choose epoll all the same, with a warning.
-        System.setProperty("io.lettuce.core.iouring", "false");
         uri = RedisURI.create(config.redis().value());
         uri.setTimeout(CONNECT_TIMEOUT);
         uri.getSentinels().forEach(sentinel -> sentinel.setTimeout(CONNECT_TIMEOUT));

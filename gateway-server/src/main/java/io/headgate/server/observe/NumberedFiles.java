@@ -1,19 +1,23 @@
 package io.headgate.server.observe;
 
 import ch.qos.logback.core.rolling.RollingPolicyBase;
-import ch.qos.logback.core.rolling.RolloverFailure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Rotates as logrotate does: the file becomes file.1, file.1 becomes file.2, and the oldest goes. Logback's own
  * policies read the path as a pattern, and fail in a folder whose name holds a percent sign.
  */
 final class NumberedFiles extends RollingPolicyBase {
+    private static final Logger LOG = LoggerFactory.getLogger(NumberedFiles.class);
+
     private final Path file;
     private final long kept;
+    private boolean hasWarned;
 
     NumberedFiles(Path file, long kept) {
         this.file = file;
@@ -36,7 +40,10 @@ final class NumberedFiles extends RollingPolicyBase {
                 Files.move(numbered(number - 1), numbered(number), StandardCopyOption.REPLACE_EXISTING);
             }
         } catch (IOException e) {
-            throw new RolloverFailure("Cannot rotate " + file, e);
+            if (!hasWarned) {
+                hasWarned = true;
+                LOG.warn("Cannot rotate the usage log {}, so it will outgrow its limit: {}", file, e.toString());
+            }
         }
     }
 

@@ -25,6 +25,7 @@ import io.opentelemetry.sdk.trace.SdkTracerProvider;
 import io.opentelemetry.sdk.trace.export.BatchSpanProcessor;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.bridge.SLF4JBridgeHandler;
 
 /**
  * Exports a span for each call, with children for its wait and for each attempt, named by OpenTelemetry's GenAI
@@ -48,6 +49,9 @@ public final class Tracing implements AutoCloseable {
 
     /** An {@code endpoint} with no path gets OTLP's usual one. */
     public static Tracing start(URI endpoint) {
+        // OpenTelemetry logs through java.util.logging, which would write to stderr in its own form, and block there.
+        SLF4JBridgeHandler.removeHandlersForRootLogger();
+        SLF4JBridgeHandler.install();
         String query = endpoint.getRawQuery() == null ? "" : "?" + endpoint.getRawQuery();
         URI traces = endpoint.getRawPath().length() <= 1 ? endpoint.resolve("/v1/traces" + query) : endpoint;
         OtlpHttpSpanExporter exporter =

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
 import io.headgate.admin.traffic.CallJson;
 import io.headgate.core.call.CallRecord;
 import io.headgate.core.config.Price;
@@ -22,6 +25,7 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.slf4j.LoggerFactory;
 import tools.jackson.databind.json.JsonMapper;
 
 class UsageLogTest {
@@ -103,6 +107,26 @@ class UsageLogTest {
             Files.move(file, folder.resolve("moved"));
             assertThat(output.hasMoved()).isTrue();
         }
+    }
+
+    @Test
+    void aRotationThatFailsIsReportedOnceAndLosesNothing() throws IOException {
+        Path file = folder.resolve("usage.jsonl");
+        Files.createDirectories(folder.resolve("usage.jsonl.1/in-the-way"));
+        ListAppender<ILoggingEvent> warnings = new ListAppender<>();
+        warnings.start();
+        Logger logger = (Logger) LoggerFactory.getLogger(NumberedFiles.class);
+        logger.addAppender(warnings);
+        try (UsageOutput output =
+                new UsageOutput(file.toString(), new StorageConfig(folder.toString(), null, 1000, 1000))) {
+            for (int i = 0; i < 4; i++) {
+                output.write(new byte[2000]);
+            }
+        } finally {
+            logger.detachAppender(warnings);
+        }
+        assertThat(file).hasSize(8000);
+        assertThat(warnings.list).singleElement().asString().contains("Cannot rotate");
     }
 
     @Test

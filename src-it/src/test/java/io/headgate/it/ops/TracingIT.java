@@ -62,6 +62,18 @@ class TracingIT {
     }
 
     @Test
+    void aCollectorThatRefusesIsReportedInTheGatewaysOwnLog(@TempDir Path folder) throws IOException {
+        String config = "tracing: {otlp_endpoint: \"http://127.0.0.1:%d/nothing\"}\n"
+                .formatted(collector.getAddress().getPort());
+        collector.createContext("/nothing", exchange -> exchange.sendResponseHeaders(404, -1));
+        try (Observed observed = new Observed(folder, config)) {
+            observed.chat("gpt-5");
+            until(() -> observed.gateway.output().contains("Failed to export"));
+            assertThat(observed.gateway.output()).containsPattern("(?m)^\\d{4}-.* WARN .*Failed to export");
+        }
+    }
+
+    @Test
     void aFailoverIsExportedAsPartOfTheCallersTrace(@TempDir Path folder) throws IOException {
         String config = "tracing: {otlp_endpoint: \"http://127.0.0.1:%d\"}\n"
                 .formatted(collector.getAddress().getPort());
