@@ -77,6 +77,24 @@ public final class Bytes {
         return hits != 0;
     }
 
+    /**
+     * Whether a run that starts in the range can be {@code wanted}, going by its first and last bytes. Like
+     * {@link #mayHold}, it reads past the range and can give a false yes. The JIT vectorises the loop.
+     */
+    static boolean mayHoldEnds(byte[] bytes, int from, int to, byte[] wanted) {
+        int last = wanted.length - 1;
+        long firsts = (wanted[0] & 0xffL) * ONES;
+        long lasts = (wanted[last] & 0xffL) * ONES;
+        long hits = 0;
+        int words = (to - from + Long.BYTES - 1) / Long.BYTES;
+        for (int i = 0; i < words; i++) {
+            int at = from + i * Long.BYTES;
+            long differences = (wordAt(bytes, at) ^ firsts) | (wordAt(bytes, at + last) ^ lasts);
+            hits |= (differences - ONES) & ~differences;
+        }
+        return (hits & HIGH_BITS) != 0;
+    }
+
     /** Sets the high bit of the first byte that matches. Later bytes may be flagged wrongly; only the first is used. */
     private static long matches(byte[] bytes, int at, long pattern) {
         long word = wordAt(bytes, at) ^ pattern;
