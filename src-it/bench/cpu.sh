@@ -97,13 +97,25 @@ latencies() {
   for name; do note "$title, $name" "p50 $(median ${p50s[$name]}) µs, p99 $(median ${p99s[$name]}) µs"; done
 }
 
+# starts TITLE CONFIG: medians of five, with no data folder and with the state that the last run saved.
+starts() {
+  local firsts=() restarts=()
+  stop $holder $gateway
+  for _ in {1..5}; do
+    rm -rf "$work/headgate-data"
+    firsts+=("$(start_millis "$2")")
+    restarts+=("$(start_millis "$2")")
+  done
+  note "$1, to the first answer" "$(median "${firsts[@]}") ms, and $(median "${restarts[@]}") ms with saved state"
+}
+
 write_fixtures
 start_nginx
 echo "| CPU, µs | nginx | Headgate | ratio |"
 echo "|---|--:|--:|--:|"
 
+! wanted Start || starts "Start" plain.yaml
 start_gateway plain.yaml
-note "Start, to the first answer" "$start_millis ms"
 compare "Chat, 1 KB" $chat chat-1k
 ! wanted "Chat, 1 KB" || note "Peak resident memory at full rate" "$(resident_mb "$gateway" VmHWM) MB"
 compare "Chat, 100 KB" $chat chat-100k
@@ -172,10 +184,10 @@ if wanted "TLS from the client"; then
   SCHEME=https BESIDE_PORT=$nginx_tls_port compare "TLS from the client, 100 KB" $chat chat-100k
 fi
 if wanted "clients"; then
+  starts "With 10,000 clients: start" large.yaml
   start_gateway large.yaml
   KEYS=10000 compare_to_plain "10,000 clients and 100 channels"
   admin=http://127.0.0.1:$admin_port
-  note "With 10,000 clients: start" "$start_millis ms"
   millis_for "$admin/metrics" >/dev/null
   note "With 10,000 clients: /metrics" "$(millis_for "$admin/metrics") ms"
   note "With 10,000 clients: /admin/clients" "$(millis_for "$admin/admin/clients") ms"

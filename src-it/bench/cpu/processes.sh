@@ -41,18 +41,22 @@ start_gateway() {
   stop $holder $gateway
   holder='' warm_up=''
   rm -rf "$work/headgate-data"
-  local started scheme=http
+  local scheme=http
   [[ $1 != tls-listener.yaml ]] || scheme=https
-  started=$(date +%s%N)
-  "$root/headgate" serve --config "$work/$1" >/dev/null &
-  gateway=$!
-  await_url "$scheme://127.0.0.1:$gateway_port/readyz"
-  start_millis=$((($(date +%s%N) - started) / 1000000))
-  # Started again on its one core, so that the JVM sizes itself for that.
-  stop $gateway
   taskset -c $proxy_core "$root/headgate" serve --config "$work/$1" >/dev/null &
   gateway=$!
   await_url "$scheme://127.0.0.1:$gateway_port/readyz"
+}
+
+# start_millis CONFIG: from the command to the first answer, on both cores. Polling would take a core from the start.
+start_millis() {
+  local started
+  started=$(date +%s%N)
+  coproc { exec "$root/headgate" serve --config "$work/$1"; }
+  read -r _ <&"${COPROC[0]}"
+  curl -sf -o /dev/null "http://127.0.0.1:$gateway_port/readyz"
+  echo $((($(date +%s%N) - started) / 1000000))
+  stop "$COPROC_PID"
 }
 
 # The peer stays idle, but without one a replica skips the work of sharing.

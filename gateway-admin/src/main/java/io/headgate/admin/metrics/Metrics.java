@@ -9,6 +9,8 @@ import io.headgate.core.call.CallRecord;
 import io.headgate.core.status.ChannelStatus;
 import io.headgate.core.status.FleetStatus;
 import io.headgate.core.status.SchedulerStatus;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -17,10 +19,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Every series on /metrics. Safe from any thread. */
 public final class Metrics {
-    public static final String CONTENT_TYPE = PrometheusExposition.CONTENT_TYPE;
+    public static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
-    private final PrometheusExposition exposition = new PrometheusExposition();
-    private final Snapshot snapshot = new Snapshot(exposition.registry());
+    private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final Snapshot snapshot = new Snapshot(registry);
     private final Map<String, ClassMetrics> classes = new ConcurrentHashMap<>();
     private final Map<String, ChannelMetrics> channels = new ConcurrentHashMap<>();
 
@@ -34,16 +36,12 @@ public final class Metrics {
 
     public ClassMetrics ofClass(String name) {
         ClassMetrics known = classes.get(name);
-        return known != null
-                ? known
-                : classes.computeIfAbsent(name, key -> new ClassMetrics(exposition.registry(), key));
+        return known != null ? known : classes.computeIfAbsent(name, key -> new ClassMetrics(registry, key));
     }
 
     public ChannelMetrics ofChannel(String name) {
         ChannelMetrics known = channels.get(name);
-        return known != null
-                ? known
-                : channels.computeIfAbsent(name, key -> new ChannelMetrics(exposition.registry(), key));
+        return known != null ? known : channels.computeIfAbsent(name, key -> new ChannelMetrics(registry, key));
     }
 
     public synchronized String scrape(
@@ -62,7 +60,7 @@ public final class Metrics {
         series.runtime(runtime, ready);
         series.process();
         snapshot.sweep();
-        return exposition.scrape();
+        return registry.scrape();
     }
 
     /** Gives each class and channel its counters before its first call, and takes away those of removed channels. */
@@ -75,7 +73,7 @@ public final class Metrics {
         }
         for (String name : removed) {
             channels.computeIfPresent(name, (key, metrics) -> {
-                metrics.removeFrom(exposition.registry());
+                metrics.removeFrom(registry);
                 return null;
             });
         }
