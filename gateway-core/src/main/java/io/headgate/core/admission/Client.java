@@ -94,10 +94,10 @@ final class Client {
     @Nullable
     Refusal overQuota(Estimate call, long now) {
         int concurrency = config.limits().concurrency();
-        if (tokens != null && call.input() > tokens.capacity()) {
+        if (tokens != null && call.leastInput() > tokens.capacity()) {
             return Refusal.permanent(
                     RefusalReason.NEVER_FITS,
-                    "This call's prompt of about " + (long) call.input()
+                    "This call's prompt of about " + (long) call.leastInput()
                             + " tokens is larger than this client's limit of "
                             + config.limits().tpm() + " tokens a minute.");
         }

@@ -63,7 +63,7 @@ final class ConfiguredBudget extends LocalBudget {
     /** OpenAI documents that it tests the larger of the prompt and the cap, though it deducts only the prompt. */
     @Override
     public boolean neverFits(Estimate call, long now) {
-        return Math.max(charge(call.atSend()), unproven ? call.cap() : 0) > capacity();
+        return Math.max(charge(call.least()), unproven ? call.cap() : 0) > capacity();
     }
 
     @Override

@@ -6,15 +6,26 @@ import io.headgate.core.call.Usage;
  * What a call is expected to use, before any provider's charge rule.
  *
  * @param output the tokens that it will probably generate
- * @param cautiousOutput the same, or its whole cap while there is no history to go by
+ * @param cautiousOutput the same, or up to its whole cap while there is no history to go by
+ * @param cachedShare how much of such prompts the provider has lately read from its cache
  * @param usesTokens false for a call that only a request budget counts
  */
-public record Estimate(Tally atSend, double output, double cautiousOutput, boolean usesTokens) {
-    static final Estimate REQUEST_ONLY = new Estimate(Tally.atSend(0, 0, 0, 0), 0, 0, false);
+public record Estimate(Tally atSend, double output, double cautiousOutput, double cachedShare, boolean usesTokens) {
+    static final Estimate REQUEST_ONLY = new Estimate(Tally.atSend(0, 0, 0, 0), 0, 0, 0, false);
 
     /** The whole prompt, as the provider will probably count it. */
     public double input() {
         return atSend.get(Tally.PROMPT) + atSend.get(Tally.TOOLS) + atSend.get(Tally.RECOUNT);
+    }
+
+    /** The prompt with the benefit of the doubt, since a call that is refused for good teaches nothing. */
+    public double leastInput() {
+        return input() - Math.max(0, atSend.get(Tally.RECOUNT));
+    }
+
+    /** As {@link #atSend}, with the same benefit, and with what the cache will probably hold. */
+    Tally least() {
+        return atSend.plus(Tally.atEnd(leastInput() - input(), 0, 0, cachedShare * leastInput()));
     }
 
     /** The call's output cap, or its expected output when it has none. */

@@ -236,7 +236,8 @@ final class ReportedBudget implements Budget {
     @Override
     public boolean neverFits(Estimate call, long now) {
         // A sliding window's charge includes a part of what others use.
-        return Math.min(charge(call.atSend()), filters.best().charge(call.atSend())) > refill.limit()
+        return charge(call.atSend()) > refill.limit()
+                && filters.best().charge(call.least()) > refill.limit()
                 && refill.windowSeconds() >= Refill.MINUTE_SECONDS
                 && !isStale(now);
     }

@@ -9,6 +9,9 @@ public final class UsageHistory {
     /** A typical chat answer, for a first call. */
     private static final double FIRST_OUTPUT_TOKENS = 256;
 
+    /** Few answers are longer. Agents send caps near a whole minute's limit, which would stall everyone else. */
+    private static final double LONG_OUTPUT_TOKENS = 8192;
+
     /** No model writes more, and a larger figure would cost the ledger's running totals their precision. */
     private static final long LARGEST_CAP = 10_000_000;
 
@@ -17,10 +20,16 @@ public final class UsageHistory {
     /** Tokenizers differ by less than this; usage further from the body's size describes something else. */
     private static final double MAX_RECOUNT_RATIO = 4;
 
+    private static final double FRAMING_TOKENS = 20;
+
+    /** An agent's long turns come between short calls that are not cached, so the share fades slowly. */
+    private static final double CACHE_MEMORY = 0.99;
+
     private int calls;
     private double outputTokens = FIRST_OUTPUT_TOKENS;
     private double estimatedInput;
     private double reportedInput;
+    private double cachedShare;
 
     public Estimate estimate(Api api, CallSize size) {
         Api.Metering metering = api.metering();
@@ -39,7 +48,8 @@ public final class UsageHistory {
         return new Estimate(
                 Tally.atSend(size.promptTokens() - tools, tools, cap, recount),
                 output,
-                calls == 0 ? cap : output,
+                calls == 0 ? Math.min(cap, LONG_OUTPUT_TOKENS) : output,
+                cachedShare,
                 true);
     }
 
@@ -49,7 +59,10 @@ public final class UsageHistory {
         outputTokens += (usage.outputTokens() - outputTokens) / calls;
         if (!usage.estimated() && usage.inputTokens() > 0) {
             estimatedInput += (size.promptTokens() - estimatedInput) / calls;
-            reportedInput += (usage.inputTokens() - reportedInput) / calls;
+            double recounted =
+                    Math.min((double) usage.inputTokens(), MAX_RECOUNT_RATIO * size.promptTokens() + FRAMING_TOKENS);
+            reportedInput += (recounted - reportedInput) / calls;
+            cachedShare = Math.max((double) usage.cachedTokens() / usage.inputTokens(), cachedShare * CACHE_MEMORY);
         }
     }
 

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -64,6 +65,40 @@ class TokenGateTest {
         assertThat(limited.web().prompt(5).submit().complete().grant().waitedNanos())
                 .isZero();
         limited.assertIdle();
+    }
+
+    @Test
+    void aFirstCallWithAHugeCapDoesNotStallTheAccount() {
+        Bench limited = new Bench(channel("a").provider("anthropic").tpm(60_000).build());
+        limited.web().cap(64_000).submit().await();
+
+        assertThat(limited.web().cap(100).submit().await().isGranted()).isTrue();
+    }
+
+    @Test
+    void oneCallThatUsedAServersToolDoesNotMakeLaterPromptsTooLarge() {
+        Bench limited = new Bench(channel("a").tpm(30_000).build());
+        limited.web().prompt(50).submit().finish(new Outcome.Completed(Usage.reported(20_000, 10)));
+        limited.advance(60);
+
+        assertThat(limited.web().prompt(8000).submit().complete().grant().reservedTokens())
+                .isLessThan(16_000);
+        limited.advance(60);
+        assertThat(limited.web().prompt(29_900).submit().await().isGranted()).isTrue();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"anthropic, true", "openai, false"})
+    void aCachedConversationMayOutgrowTheLimitWhereCacheReadsAreFree(String provider, boolean served) {
+        Bench agent = new Bench(channel("a").provider(provider).build());
+        agent.web()
+                .prompt(25_000)
+                .submit()
+                .headers(200, tokens(30_000, 28_000))
+                .finish(new Outcome.Completed(new Usage(25_000, 23_000, 0, 10, 0, false)));
+        agent.advance(55);
+
+        assertThat(agent.web().prompt(45_000).submit().await().isGranted()).isEqualTo(served);
     }
 
     @Test
