@@ -24,6 +24,8 @@ final class Feedback {
     /** The next call to end makes room. */
     private static final long CROWDED_REST_NANOS = Seconds.toNanos(0.1);
 
+    private static final long QUOTA_REST_NANOS = Seconds.toNanos(60);
+
     private static final double COLD_SECONDS = 8;
 
     private Feedback() {}
@@ -95,10 +97,16 @@ final class Feedback {
                 throttled(ticket, failure, now);
             }
             case OUT_OF_QUOTA -> circuit.park("the account is out of money or quota", ticket.probe, now);
+            case MODEL_OUT_OF_QUOTA -> {
+                abandoned(ticket);
+                restModel(ticket, Math.max(failure.retryAfterNanos(), QUOTA_REST_NANOS), now);
+            }
             case BAD_KEY -> circuit.park("the provider refused its key", ticket.probe, now);
             case NEVER_FITS, CALLER_FAULT -> abandoned(ticket);
             case OVERLOADED, SERVER_ERROR, TIMEOUT, CONNECTION_LOST, UNREACHABLE -> {
-                circuit.failed(ticket.number, ticket.admission.attempts, ticket.probe, ticket.grantedNanos, now);
+                // How long a stream ran before it broke says nothing of how long a probe must last.
+                long tookNanos = worked ? 0 : now - ticket.grantedNanos;
+                circuit.failed(ticket.number, ticket.admission.attempts, ticket.probe, tookNanos, now);
                 pause(ticket, failure.retryAfterNanos(), now);
             }
         }
@@ -107,7 +115,14 @@ final class Feedback {
     /** Refunding what the provider kept would invent capacity, so a failure that it may have charged for stands. */
     private static boolean isFree(Failure.Kind kind) {
         return switch (kind) {
-            case RATE_LIMITED, RAMP_LIMITED, OUT_OF_QUOTA, NEVER_FITS, OVERLOADED, BAD_KEY, UNREACHABLE -> true;
+            case RATE_LIMITED,
+                    RAMP_LIMITED,
+                    OUT_OF_QUOTA,
+                    MODEL_OUT_OF_QUOTA,
+                    NEVER_FITS,
+                    OVERLOADED,
+                    BAD_KEY,
+                    UNREACHABLE -> true;
             case CALLER_FAULT, SERVER_ERROR, TIMEOUT, CONNECTION_LOST -> false;
         };
     }
@@ -171,6 +186,14 @@ final class Feedback {
             model.slowStart.end();
         } else {
             model.slowStart.restart(model.pool.inFlight());
+        }
+    }
+
+    /** The calls that wait meanwhile must not all go when the rest ends. */
+    private static void restModel(Ticket ticket, long nanos, long now) {
+        if (ticket.debits.length > 0) {
+            ticket.target.pools().getFirst().slowStart.restart(0);
+            pause(ticket, nanos, now);
         }
     }
 

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** What replicas share of one pool: its use, demand, pauses and 429s. The scheduler's lock owns it. */
 final class FleetPool {
     /** As long as a class counts as present after its last call. */
-    private static final long LINGER_NANOS = Seconds.toNanos(120);
+    private static final long LINGER_NANOS = Demand.PRESENCE_NANOS;
 
     /** With more calls than this in a round, a slow start is long over. */
     private static final int MAX_COUNTED = 64;
@@ -137,8 +137,7 @@ final class FleetPool {
             if (earlier != null
                     && theirs.throttles().count() > earlier.throttles().count()) {
                 Report.Throttles last = theirs.throttles();
-                Failure failure =
-                        new Failure(Failure.Kind.RATE_LIMITED, Reading.UNKNOWN, last.meter(), Reading.UNKNOWN);
+                Failure failure = new Failure(Failure.Kind.RATE_LIMITED, Reading.UNKNOWN, last.meter());
                 Feedback.inferLimit(
                         account, shared, new Throttle(peerUse.refusedCall(now), failure, last.crowded(), false), now);
             }

@@ -73,7 +73,7 @@ final class RetryPolicy {
     private static boolean isHeldBack(Ticket failed, Failure.Kind kind) {
         return switch (kind) {
             case OUT_OF_QUOTA, BAD_KEY, NEVER_FITS -> true;
-            case RATE_LIMITED, RAMP_LIMITED -> failed.debits.length > 0;
+            case RATE_LIMITED, RAMP_LIMITED, MODEL_OUT_OF_QUOTA -> failed.debits.length > 0;
             default -> false;
         };
     }

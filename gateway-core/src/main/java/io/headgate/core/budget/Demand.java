@@ -10,7 +10,7 @@ public final class Demand {
     private static final long STEP_NANOS = Seconds.toNanos(0.25);
 
     /** A class still counts as present this long after its last call. */
-    private static final long PRESENCE_NANOS = Seconds.toNanos(120);
+    public static final long PRESENCE_NANOS = Seconds.toNanos(120);
 
     private static final class OfClass {
         double calls;

@@ -7,10 +7,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param retryAfterNanos the provider's hint, already bounded, or {@link Reading#UNKNOWN}
  * @param meter the budget that the provider named, if it did
- * @param limit that budget's limit, if the error gave it, or {@link Reading#UNKNOWN}
  */
 public record Failure(
-        Kind kind, long retryAfterNanos, @Nullable Meter meter, long limit) {
+        Kind kind, long retryAfterNanos, @Nullable Meter meter) {
 
     public enum Kind {
         /** A budget is spent for now. */
@@ -19,6 +18,8 @@ public record Failure(
         RAMP_LIMITED,
         /** The account is out of money or of a long-term quota. */
         OUT_OF_QUOTA,
+        /** One model is out of a long-term quota, and the account's others may still work. */
+        MODEL_OUT_OF_QUOTA,
         /** The call is larger than this account's whole limit. */
         NEVER_FITS,
         /** The provider is short of capacity; the budget is untouched. */
@@ -37,6 +38,6 @@ public record Failure(
     }
 
     public static Failure of(Kind kind) {
-        return new Failure(kind, Reading.UNKNOWN, null, Reading.UNKNOWN);
+        return new Failure(kind, Reading.UNKNOWN, null);
     }
 }

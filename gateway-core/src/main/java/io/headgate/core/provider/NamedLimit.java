@@ -3,39 +3,27 @@ package io.headgate.core.provider;
 import static io.headgate.core.provider.Reading.UNKNOWN;
 
 import java.util.Locale;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The budget that a throttling error names, such as "on tokens per min (TPM): Limit 30000, Requested 821". */
-record NamedLimit(@Nullable Meter meter, long limit, long requested, boolean labelledPerMinute) {
+record NamedLimit(@Nullable Meter meter, long limit, long requested) {
     private static final String COUNT = ":? (\\d{1,3}(?:,\\d{3}){1,3}|\\d{1,12})\\b";
     private static final Pattern LIMIT = Pattern.compile("\\blimit(?: of)?" + COUNT);
     private static final Pattern REQUESTED = Pattern.compile("\\brequested" + COUNT);
     private static final Pattern METER =
             Pattern.compile("(input ?tokens|output ?tokens|tokens|requests) ?per|(token|call) rate limit");
-    private static final Pattern PER_MINUTE = Pattern.compile("per[ -]?min|\\b[rt]pm\\b");
 
     static NamedLimit in(ErrorBody body, String lowerCaseMessage) {
         String text = body.detail("quotaid").toLowerCase(Locale.ROOT) + " " + lowerCaseMessage;
         Matcher phrase = METER.matcher(text);
         return new NamedLimit(
-                meterIn(phrase.find() ? phrase.group() : body.type()),
-                count(LIMIT, text),
-                count(REQUESTED, text),
-                PER_MINUTE.matcher(text).find());
+                meterIn(phrase.find() ? phrase.group() : body.type()), count(LIMIT, text), count(REQUESTED, text));
     }
 
     boolean isExceededByOneCall() {
         return limit > 0 && requested > limit;
-    }
-
-    /** The limit if it is for a minute. OpenAI has put that label on a month's limit, which the wait gives away. */
-    long perMinute(long hintNanos) {
-        return meter != null && limit > 0 && labelledPerMinute && hintNanos <= TimeUnit.MINUTES.toNanos(2)
-                ? limit
-                : UNKNOWN;
     }
 
     private static @Nullable Meter meterIn(String phrase) {

@@ -56,12 +56,13 @@ public final class ProviderErrors {
             kind = Kind.NEVER_FITS;
         }
         return switch (kind) {
-            case RATE_LIMITED -> new Failure(kind, hintNanos, named.meter(), named.perMinute(hintNanos));
-            case NEVER_FITS -> new Failure(kind, UNKNOWN, named.meter(), named.perMinute(UNKNOWN));
-            case OUT_OF_QUOTA ->
-                new Failure(kind, hintNanos > SHORTEST_QUOTA_HINT_NANOS ? hintNanos : UNKNOWN, null, UNKNOWN);
-            case CALLER_FAULT, BAD_KEY -> Failure.of(kind);
-            default -> new Failure(kind, hintNanos, null, UNKNOWN);
+            case RATE_LIMITED -> new Failure(kind, hintNanos, named.meter());
+            case RAMP_LIMITED -> new Failure(kind, hintNanos, null);
+            case OUT_OF_QUOTA, MODEL_OUT_OF_QUOTA ->
+                new Failure(kind, hintNanos > SHORTEST_QUOTA_HINT_NANOS ? hintNanos : UNKNOWN, null);
+            case CALLER_FAULT, BAD_KEY, NEVER_FITS -> Failure.of(kind);
+            // Anthropic and Together send Retry-After with healthy replies too, so on a 200 it is not about this fault.
+            default -> new Failure(kind, status / 100 == 2 ? UNKNOWN : hintNanos, null);
         };
     }
 
@@ -77,7 +78,7 @@ public final class ProviderErrors {
             case 401 -> message.contains("missing scopes") ? Kind.CALLER_FAULT : Kind.BAD_KEY;
             case 402 -> openRouter && hintNanos != UNKNOWN ? Kind.RATE_LIMITED : Kind.OUT_OF_QUOTA;
             case 407 -> Kind.UNREACHABLE;
-            // OpenRouter passes on the trouble of one model's host, while the rest of it is healthy.
+            // OpenRouter says so when a model's host is in trouble, and does not charge for it.
             case 408 -> openRouter ? Kind.OVERLOADED : Kind.TIMEOUT;
             case 502 -> openRouter ? Kind.OVERLOADED : Kind.SERVER_ERROR;
             case 413 -> body.code().equals("rate_limit_exceeded") ? Kind.NEVER_FITS : Kind.CALLER_FAULT;
@@ -93,8 +94,10 @@ public final class ProviderErrors {
     private static Kind throttle(ErrorBody body, String message) {
         if (body.detail("quotaid").contains("PerDay")
                 || ZERO_LIMIT.matcher(message).find()
-                || message.contains("free-models-per-day")
-                || mentions(message, MONEY_WORDS)) {
+                || message.contains("free-models-per-day")) {
+            return Kind.MODEL_OUT_OF_QUOTA;
+        }
+        if (mentions(message, MONEY_WORDS)) {
             return Kind.OUT_OF_QUOTA;
         }
         if (message.startsWith("request too large")) {

@@ -32,6 +32,9 @@ public final class Circuit {
 
     private static final long MIN_PROBE_NANOS = Seconds.toNanos(0.5);
 
+    /** A provider refuses a key or an empty account before it starts on a call. */
+    private static final long PARKED_PROBE_NANOS = Seconds.toNanos(5);
+
     /** The longest that a call waits to hear whether a run of failures is an outage. */
     private static final long MAX_DOUBT_NANOS = Seconds.toNanos(0.25);
 
@@ -50,7 +53,7 @@ public final class Circuit {
     private long failureTookNanos;
 
     public State state(long now) {
-        if (probing && state == State.OPEN && now >= probePassesAt()) {
+        if (probing && now >= probePassesAt()) {
             close(now);
         }
         return state;
@@ -74,7 +77,7 @@ public final class Circuit {
         return state == State.CLOSED && failingShare > FLAKY_SHARE && now - sentNanos < TRIAL_NANOS;
     }
 
-    /** When the next call may go; {@link Long#MAX_VALUE} when that depends on a probe's answer. */
+    /** When the next call may go, unless a probe's answer comes first. */
     public long readyAt(long now) {
         if (state(now) == State.CLOSED) {
             // Calls that go while the deciding ones are out would only add to the failures.
@@ -82,14 +85,15 @@ public final class Circuit {
             return Math.max(recovery.readyAt(now), failedNanos + doubt);
         }
         if (probing) {
-            return state == State.OPEN ? probePassesAt() : Long.MAX_VALUE;
+            return probePassesAt();
         }
         return Math.max(now, nextProbeNanos);
     }
 
     /** An answer can take minutes, so a probe that has long outlived the failures before it counts as passed. */
     private long probePassesAt() {
-        return sentNanos + Math.max(MIN_PROBE_NANOS, 3 * failureTookNanos);
+        return sentNanos
+                + (state == State.PARKED ? PARKED_PROBE_NANOS : Math.max(MIN_PROBE_NANOS, 3 * failureTookNanos));
     }
 
     /** Whether the call that was just sent is a probe. */
@@ -119,11 +123,11 @@ public final class Circuit {
         }
     }
 
-    public void failed(long number, int attempt, boolean probe, long grantedNanos, long now) {
+    public void failed(long number, int attempt, boolean probe, long tookNanos, long now) {
         boolean outage = state == State.CLOSED && run.failed(number, attempt);
         failedNanos = now;
         failingShare += (1 - failingShare) / MEMORY_CALLS;
-        failureTookNanos = Math.max(now - grantedNanos, failureTookNanos / 2);
+        failureTookNanos = Math.max(tookNanos, failureTookNanos / 2);
         if (state != State.CLOSED) {
             probeFailed(probe, now);
         } else if (outage) {

@@ -94,8 +94,7 @@ final class Bench {
         }
 
         Caller throttle(double retryAfterSeconds) {
-            Failure failure =
-                    new Failure(Failure.Kind.RATE_LIMITED, Seconds.toNanos(retryAfterSeconds), null, Reading.UNKNOWN);
+            Failure failure = new Failure(Failure.Kind.RATE_LIMITED, Seconds.toNanos(retryAfterSeconds), null);
             return headers(429).finish(new Outcome.Failed(failure));
         }
 

@@ -106,8 +106,7 @@ class RandomEventsTest {
         Failure failure = new Failure(
                 any(List.of(Failure.Kind.values())),
                 any(List.of(Reading.UNKNOWN, 0L, Seconds.toNanos(2))),
-                random.nextBoolean() ? null : any(List.of(Meter.values())),
-                any(List.of(Reading.UNKNOWN, 60L, 60_000L)));
+                random.nextBoolean() ? null : any(List.of(Meter.values())));
         Usage usage = Usage.reported(random.nextInt(5000), random.nextInt(500));
         if (random.nextBoolean()) {
             caller.headers(

@@ -83,6 +83,48 @@ class RetryPolicyTest {
     }
 
     @Test
+    void oneModelsSpentQuotaRestsThatModelAlone() {
+        two.warm("other");
+        assertThat(two.web()
+                        .submit()
+                        .fail(Failure.Kind.MODEL_OUT_OF_QUOTA)
+                        .complete()
+                        .channel())
+                .isEqualTo("b");
+
+        two.advance(55);
+        assertThat(two.web().model("other").submit().complete().channel()).isEqualTo("a");
+        assertThat(two.web().submit().complete().channel()).isEqualTo("b");
+        two.advance(10);
+        assertThat(two.web().submit().channel()).isEqualTo("a");
+    }
+
+    @Test
+    void aProbeThatIsNotRefusedEndsTheParkingBeforeItsAnswerDoes() {
+        two.web().submit().fail(Failure.Kind.OUT_OF_QUOTA).complete();
+        two.advance(31);
+        assertThat(two.web().submit().channel()).isEqualTo("a");
+
+        two.advance(6);
+
+        assertThat(two.web().submit().channel()).isEqualTo("a");
+    }
+
+    @Test
+    void streamsThatBrokeLateDoNotLengthenTheProbe() {
+        List<Caller> streams = one.web().submit(3);
+        one.advance(60);
+        streams.forEach(call ->
+                call.finish(new Outcome.Broken(Failure.of(Failure.Kind.CONNECTION_LOST), Usage.estimated(100, 900))));
+        assertThat(one.channel("a").state()).isEqualTo(ChannelStatus.State.DOWN);
+        one.web().submit().await();
+
+        one.advance(1);
+
+        assertThat(one.web().submit().isGranted()).isTrue();
+    }
+
+    @Test
     void aNewKeyOrAResumeEndsTheParking() {
         assertThat(one.web().submit().fail(Failure.Kind.BAD_KEY).refusal().reason())
                 .isEqualTo(RefusalReason.NO_CHANNEL);

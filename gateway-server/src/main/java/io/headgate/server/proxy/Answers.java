@@ -89,6 +89,7 @@ final class Answers {
         Failure failure = error.failure();
         boolean waitingIsNoCure = failure.kind() == Failure.Kind.BAD_KEY
                 || failure.kind() == Failure.Kind.OUT_OF_QUOTA
+                || failure.kind() == Failure.Kind.MODEL_OUT_OF_QUOTA
                 || failure.kind() == Failure.Kind.NEVER_FITS;
         ProviderError.Response response = error.response();
         // A provider's 401 would read as the caller's own, and its body echoes part of the key.
@@ -119,7 +120,7 @@ final class Answers {
 
     private static int status(Failure failure) {
         return switch (failure.kind()) {
-            case RATE_LIMITED, RAMP_LIMITED, OUT_OF_QUOTA -> 429;
+            case RATE_LIMITED, RAMP_LIMITED, OUT_OF_QUOTA, MODEL_OUT_OF_QUOTA -> 429;
             case NEVER_FITS -> 413;
             case CALLER_FAULT -> 400;
             case OVERLOADED -> 503;

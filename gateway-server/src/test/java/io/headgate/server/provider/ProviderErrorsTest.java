@@ -26,10 +26,9 @@ class ProviderErrorsTest {
 
     @ParameterizedTest
     @CsvFileSource(resources = "errors.txt", delimiter = '|', quoteCharacter = '~')
-    void classesEachError(String provider, int status, Kind kind, Duration hint, Meter meter, Long limit, String body) {
+    void classesEachError(String provider, int status, Kind kind, Duration hint, Meter meter, String body) {
         assertThat(classify(provider, status, Map.of(), body == null ? "" : body))
-                .isEqualTo(new Failure(
-                        kind, hint == null ? UNKNOWN : hint.toNanos(), meter, limit == null ? UNKNOWN : limit));
+                .isEqualTo(new Failure(kind, hint == null ? UNKNOWN : hint.toNanos(), meter));
     }
 
     @ParameterizedTest
@@ -51,6 +50,18 @@ class ProviderErrorsTest {
 
         assertThat(classify("openai", 429, headers, "").retryAfterNanos())
                 .isEqualTo(hint == null ? UNKNOWN : hint.toNanos());
+    }
+
+    @Test
+    void aHintOnA200CountsOnlyForAThrottle() {
+        Map<String, String> hint = Map.of("retry-after", "59");
+
+        assertThat(classify("anthropic", 200, hint, "{\"error\":{\"type\":\"overloaded_error\"}}")
+                        .retryAfterNanos())
+                .isEqualTo(UNKNOWN);
+        assertThat(classify("azure", 200, hint, "{\"error\":{\"type\":\"too_many_requests\"}}")
+                        .retryAfterNanos())
+                .isEqualTo(Duration.ofSeconds(59).toNanos());
     }
 
     @Test
