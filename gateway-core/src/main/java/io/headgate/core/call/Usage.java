@@ -26,6 +26,16 @@ public record Usage(
         return new Usage(inputTokens, 0, 0, outputTokens, 0, true);
     }
 
+    public Usage plus(Usage more) {
+        return new Usage(
+                inputTokens + more.inputTokens,
+                cachedTokens + more.cachedTokens,
+                cacheWriteTokens + more.cacheWriteTokens,
+                outputTokens + more.outputTokens,
+                reasoningTokens + more.reasoningTokens,
+                estimated || more.estimated);
+    }
+
     public long totalTokens() {
         return inputTokens + outputTokens;
     }

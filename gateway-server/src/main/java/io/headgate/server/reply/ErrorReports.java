@@ -2,11 +2,14 @@ package io.headgate.server.reply;
 
 import io.headgate.server.wire.Bytes;
 import io.headgate.server.wire.JsonKeys;
+import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
 /** Tells whether a body or an event that came under status 200 reports a failure. */
 public final class ErrorReports {
     static final byte[] KEY = Bytes.ascii("\"error\"");
+
+    private static final Set<String> BLANKS = Set.of("", "0", "false");
 
     private ErrorReports() {}
 
@@ -20,8 +23,15 @@ public final class ErrorReports {
         if (payload.isArray()) {
             return isIn(payload.path(0));
         }
-        return payload.hasNonNull("error")
+        return saysSomething(payload.path("error"))
                 || payload.path("object").asString("").equals("error")
-                || payload.path("choices").valueStream().anyMatch(choice -> choice.hasNonNull("error"));
+                || payload.path("choices").valueStream().anyMatch(choice -> saysSomething(choice.path("error")));
+    }
+
+    /** Some servers put an error with every field blank into healthy replies. */
+    private static boolean saysSomething(JsonNode error) {
+        return error.isContainer()
+                ? error.valueStream().anyMatch(ErrorReports::saysSomething)
+                : !BLANKS.contains(error.asString(""));
     }
 }

@@ -26,7 +26,7 @@ final class ResponsesStreamReader extends TypedStreamReader {
                 hasEarlierItems = true;
                 yield withIds(json, Kind.CONTENT);
             }
-            case "response.completed", "response.incomplete", "response.cancelled" -> {
+            case "response.completed", "response.incomplete", "response.cancelled", "response.done" -> {
                 tally.readLast(json, 0, json.length);
                 yield withIds(json, Kind.END);
             }

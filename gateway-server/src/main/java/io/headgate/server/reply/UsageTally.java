@@ -13,6 +13,7 @@ import tools.jackson.core.JsonToken;
 public final class UsageTally {
     static final byte[] KEY = Bytes.ascii("\"usage\"");
 
+    private static final byte[] BREAKDOWN = Bytes.ascii("\"usage_breakdown\"");
     private static final long ABSENT = -1;
 
     /** No call uses this much; a larger figure is garbage, and must not empty a budget. */
@@ -25,6 +26,8 @@ public final class UsageTally {
     private long cached;
     private long cacheWrite;
     private long reasoning;
+    private boolean isCompaction;
+    private Usage compactions = Usage.NONE;
 
     public UsageTally(Api api) {
         this.api = api;
@@ -37,6 +40,11 @@ public final class UsageTally {
         for (int brace = from; (brace = JsonKeys.nextObject(bytes, brace, to, KEY)) >= 0; ) {
             beforeLast = last;
             last = brace;
+        }
+        // Groq follows a compound model's total with the usage of each of its parts.
+        int parts = beforeLast < 0 ? -1 : JsonKeys.nextObject(bytes, from, to, BREAKDOWN);
+        if (parts >= 0 && readLast(bytes, from, parts)) {
+            return true;
         }
         // The one before the last is the real one when a tool's own JSON follows with a key of that name.
         return (last >= 0 && readObject(bytes, last, to)) || (beforeLast >= 0 && readObject(bytes, beforeLast, to));
@@ -57,6 +65,10 @@ public final class UsageTally {
             JsonToken value = json.nextToken();
             if (value == JsonToken.START_OBJECT && topLevel && name.endsWith("_details")) {
                 readCounts(json, false);
+            } else if (value == JsonToken.START_ARRAY && topLevel && name.equals("iterations")) {
+                readIterations(json);
+            } else if (value == JsonToken.VALUE_STRING && name.equals("type")) {
+                isCompaction = json.getString().equals("compaction");
             } else if (value.isNumeric()) {
                 double count = json.getDoubleValue();
                 any |= count >= 0 && count <= LARGEST_COUNT && set(name, (long) count);
@@ -65,6 +77,22 @@ public final class UsageTally {
             }
         }
         return any;
+    }
+
+    /** Anthropic charges for compacting a conversation, but leaves that out of the counts at the top. */
+    private void readIterations(JsonParser json) {
+        compactions = Usage.NONE;
+        while (json.nextToken() != JsonToken.END_ARRAY) {
+            UsageTally step = new UsageTally(api);
+            if (json.hasToken(JsonToken.START_OBJECT) && step.readCounts(json, false) && step.isCompaction) {
+                compactions = compactions.plus(step.usage(0, 0, true));
+            }
+            json.skipChildren();
+        }
+    }
+
+    public boolean reportsOutput() {
+        return output > 0;
     }
 
     private boolean set(String name, long count) {
@@ -103,11 +131,12 @@ public final class UsageTally {
         boolean generates = api.metering() == Api.Metering.GENERATION;
         boolean guessOutput = generates && (allOutput < 0 || !whole);
         return new Usage(
-                allInput,
-                Math.min(cached, allInput),
-                Math.min(cacheWrite, allInput),
-                Math.max(allOutput, guessOutput ? estimatedOutput : 0),
-                reasoning,
-                reportedInput == ABSENT || guessOutput);
+                        allInput,
+                        Math.min(cached, allInput),
+                        Math.min(cacheWrite, allInput),
+                        Math.max(allOutput, guessOutput ? estimatedOutput : 0),
+                        reasoning,
+                        reportedInput == ABSENT || guessOutput)
+                .plus(compactions);
     }
 }

@@ -182,10 +182,31 @@ class StreamReadingTest {
         String stream = """
                 data: {"choices":[{"delta":{"content":"a"},"content_filter_result":{"error":{"code":"content_filter_error"}}}]}
 
+                data: {"choices":[{"delta":{"content":"b"}}],"error":{"message":"","code":null}}
+
                 data: {"error":{"code":500}}
 
                 """;
-        assertThat(new Reading(api, stream).kinds).containsExactly(Kind.CONTENT, Kind.ERROR);
+        assertThat(new Reading(api, stream).kinds).containsExactly(Kind.CONTENT, Kind.CONTENT, Kind.ERROR);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            MESSAGES | 203 | 13 | {"usage":{"input_tokens":23,"iterations":[{"type":"compaction","input_tokens":180,"output_tokens":3},[1],{"input_tokens":23,"type":"message"}],"output_tokens":10}}
+            CHAT     | 30  | 7  | {"usage":{"prompt_tokens":30,"completion_tokens":7},"usage_breakdown":{"models":[{"usage":{"prompt_tokens":20}},{"usage":{"prompt_tokens":10}}]}}
+            """)
+    void aCallInSeveralStepsIsCountedWhole(Api api, long input, long output, String json) {
+        byte[] reply = json.getBytes(UTF_8);
+        UsageTally tally = new UsageTally(api);
+        tally.readLast(reply, 0, reply.length);
+        assertThat(tally.usage(1, 1, true)).isEqualTo(Usage.reported(input, output));
+    }
+
+    @Test
+    void openRoutersNameForTheEndOfAResponseEndsIt() {
+        StreamReader reader = new Reading(Api.RESPONSES, RESPONSES.replace("completed", "done")).reader;
+        assertThat(reader.ended()).isTrue();
+        assertThat(reader.usage(1, true)).isEqualTo(Usage.reported(8, 3));
     }
 
     @Test
