@@ -152,6 +152,19 @@ class ProviderStateIT extends ScriptedScenario {
     }
 
     @Test
+    void ollamasItemsAreNotSentToAProviderThatWouldLookThemUp() throws Exception {
+        serve(channel(a, "openai", "") + channel(b, "ollama", ""), CLIENTS);
+        b.plays(call -> call.json(200, "{\"output\":[{\"id\":\"rs_8\"}],\"usage\":{\"input_tokens\":1}}"));
+        gateway.admin("POST", "/admin/channels/" + nameOf(a) + "/drain");
+        call(RESPONSES, "{\"model\":\"m\"}", WEB);
+        gateway.admin("POST", "/admin/channels/" + nameOf(a) + "/resume");
+
+        Message reply = call(RESPONSES, "{\"model\":\"m\",\"input\":[{\"type\":\"reasoning\",\"id\":\"rs_8\"}]}", WEB);
+
+        assertThat(reply.header("x-headgate-channel")).isEqualTo(nameOf(b));
+    }
+
+    @Test
     void anUploadSentAgainUnderANewBoundaryIsARepeat() throws Exception {
         serveTwoClients();
         for (String boundary : List.of("one", "two")) {

@@ -17,6 +17,7 @@ import io.headgate.server.request.Refusal;
 import io.headgate.server.request.RefusedException;
 import io.headgate.server.request.Route;
 import io.headgate.server.request.StateRef;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
@@ -37,6 +38,7 @@ final class CallPlanner {
     private final List<StateRef> references;
     private final List<Long> referenceKeys;
     private @Nullable String account;
+    private @Nullable String statelessAccount;
     private long historyTokens;
     private @Nullable String conversation;
 
@@ -67,7 +69,12 @@ final class CallPlanner {
     CallPlan plan(StateOwners owners) throws RefusedException {
         checkModel();
         for (int i = 0; i < references.size(); i++) {
-            follow(references.get(i), owners.find(referenceKeys.get(i)));
+            Owner owner = owners.find(referenceKeys.get(i));
+            if (owner != null && owner.client().equals(Owner.NO_CLIENT)) {
+                statelessAccount = owner.account();
+                owner = null;
+            }
+            follow(references.get(i), owner);
         }
         long outputCap = policy.outputCap(client, model);
         CallSize size = body.inspection().size(outputCap);
@@ -143,17 +150,23 @@ final class CallPlanner {
                 : new Placement.Near(31 * key + client.name().hashCode());
     }
 
-    /** State that the gateway has not seen was made outside it: on the client's own channel, or else the main one. */
+    /** Null when no channel would mind where the ids came from. */
     private @Nullable String likeliestAccount() {
-        return policy.channels().stream()
+        List<ChannelConfig> able = policy.channels().stream()
                 .filter(channel ->
                         channel.profile().apis().contains(intake.route().api())
                                 && (model.isEmpty() || channel.models().contains(model)))
-                .min(Comparator.comparing(
-                                (ChannelConfig channel) -> !channel.name().equals(client.resourcesChannel()))
-                        .thenComparingInt(ChannelConfig::priority))
-                .filter(channel -> channel.profile().holdsState())
-                .map(ChannelConfig::account)
-                .orElse(null);
+                .toList();
+        if (able.stream().noneMatch(channel -> channel.profile().holdsState())) {
+            return null;
+        }
+        // State that the gateway has not seen was made outside it: on the client's own channel, or else the main one.
+        return Collections.min(
+                        able,
+                        Comparator.comparing((ChannelConfig channel) ->
+                                        !channel.account().equals(statelessAccount))
+                                .thenComparing(channel -> !channel.name().equals(client.resourcesChannel()))
+                                .thenComparingInt(ChannelConfig::priority))
+                .account();
     }
 }

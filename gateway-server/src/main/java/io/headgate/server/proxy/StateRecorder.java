@@ -17,6 +17,7 @@ final class StateRecorder implements ResponseIds.Sink {
     private final StateOwners owners;
     private final CallPlan plan;
     private final String account;
+    private final String client;
     private final boolean wanted;
     private @Nullable String responseId;
     private @Nullable String lastItemId;
@@ -28,7 +29,8 @@ final class StateRecorder implements ResponseIds.Sink {
         this.owners = owners;
         this.plan = plan;
         account = channel.account();
-        wanted = channel.profile().holdsState() && createsState(plan.intake());
+        client = channel.profile().holdsState() ? plan.spec().client() : Owner.NO_CLIENT;
+        wanted = createsState(plan.intake());
     }
 
     /** Only a call that creates something gives it an owner; reading or changing it must not. */
@@ -77,8 +79,7 @@ final class StateRecorder implements ResponseIds.Sink {
 
     private void remember(@Nullable String id, long historyTokens) {
         if (id != null) {
-            owners.remember(
-                    StateOwners.keyOf(id), new Owner(account, plan.spec().client(), historyTokens));
+            owners.remember(StateOwners.keyOf(id), new Owner(account, client, historyTokens));
         }
     }
 }
