@@ -13,5 +13,5 @@ import java.time.Duration;
 public record Timeouts(Duration connect, Duration firstByte, Duration firstToken, Duration idle) {
     /** Ten minutes is the official SDKs' own timeout; a reasoning model can be silent for most of it. */
     public static final Timeouts DEFAULT =
-            new Timeouts(Duration.ofSeconds(5), Duration.ofMinutes(10), Duration.ofMinutes(10), Duration.ofMinutes(5));
+            new Timeouts(Duration.ofSeconds(5), Duration.ofMinutes(10), Duration.ofMinutes(10), Duration.ofMinutes(10));
 }
