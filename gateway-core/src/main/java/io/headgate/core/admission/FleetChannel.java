@@ -117,6 +117,11 @@ final class FleetChannel {
         return channel.slots.learned.limit();
     }
 
+    /** The cap was another server's. */
+    void forgetCap() {
+        learnedCap.publish(ChannelSlots.NO_LIMIT);
+    }
+
     private void adoptCap(int cap, long now) {
         if (cap != channel.slots.learned.limit()) {
             channel.slots.learned.restore(cap, now);

@@ -41,6 +41,9 @@ final class ProviderChannel {
         boolean moved = !Account.origin(newConfig).equals(Account.origin(config));
         if (moved) {
             slots.learned.restore(ChannelSlots.NO_LIMIT, now);
+            if (fleet != null) {
+                fleet.forgetCap();
+            }
         }
         if (moved || !newConfig.endpoint().equals(config.endpoint())) {
             circuit.reset(now);

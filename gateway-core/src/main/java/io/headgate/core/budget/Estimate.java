@@ -7,10 +7,10 @@ import io.headgate.core.call.Usage;
  *
  * @param output the tokens that it will probably generate
  * @param cautiousOutput the same, or up to its whole cap while there is no history to go by
- * @param cachedShare how much of such prompts the provider has lately read from its cache
+ * @param cachedInput the most of the prompt that the provider's cache is likely to hold
  * @param usesTokens false for a call that only a request budget counts
  */
-public record Estimate(Tally atSend, double output, double cautiousOutput, double cachedShare, boolean usesTokens) {
+public record Estimate(Tally atSend, double output, double cautiousOutput, double cachedInput, boolean usesTokens) {
     static final Estimate REQUEST_ONLY = new Estimate(Tally.atSend(0, 0, 0, 0), 0, 0, 0, false);
 
     /** The whole prompt, as the provider will probably count it. */
@@ -25,7 +25,7 @@ public record Estimate(Tally atSend, double output, double cautiousOutput, doubl
 
     /** As {@link #atSend}, with the same benefit, and with what the cache will probably hold. */
     Tally least() {
-        return atSend.plus(Tally.atEnd(leastInput() - input(), 0, 0, cachedShare * leastInput()));
+        return atSend.plus(Tally.atEnd(leastInput() - input(), 0, 0, Math.min(cachedInput, leastInput())));
     }
 
     /** The call's output cap, or its expected output when it has none. */

@@ -22,14 +22,14 @@ public final class UsageHistory {
 
     private static final double FRAMING_TOKENS = 20;
 
-    /** An agent's long turns come between short calls that are not cached, so the share fades slowly. */
+    /** An agent's long turns come between short calls that are not cached, so their size fades slowly. */
     private static final double CACHE_MEMORY = 0.99;
 
     private int calls;
     private double outputTokens = FIRST_OUTPUT_TOKENS;
     private double estimatedInput;
     private double reportedInput;
-    private double cachedShare;
+    private double cachedInput;
 
     public Estimate estimate(Api api, CallSize size) {
         Api.Metering metering = api.metering();
@@ -49,7 +49,7 @@ public final class UsageHistory {
                 Tally.atSend(size.promptTokens() - tools, tools, cap, recount),
                 output,
                 calls == 0 ? Math.min(cap, LONG_OUTPUT_TOKENS) : output,
-                cachedShare,
+                cachedInput,
                 true);
     }
 
@@ -62,7 +62,8 @@ public final class UsageHistory {
             double recounted =
                     Math.min((double) usage.inputTokens(), MAX_RECOUNT_RATIO * size.promptTokens() + FRAMING_TOKENS);
             reportedInput += (recounted - reportedInput) / calls;
-            cachedShare = Math.max((double) usage.cachedTokens() / usage.inputTokens(), cachedShare * CACHE_MEMORY);
+            cachedInput =
+                    Math.max(usage.cachedTokens() > 0 ? (double) usage.inputTokens() : 0, cachedInput * CACHE_MEMORY);
         }
     }
 

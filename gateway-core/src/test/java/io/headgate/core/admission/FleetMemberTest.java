@@ -4,6 +4,7 @@ import static io.headgate.core.admission.Bench.granted;
 import static io.headgate.core.admission.TestChannel.channel;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headgate.core.budget.LearnedState;
 import io.headgate.core.call.RefusalReason;
 import io.headgate.core.config.ClientConfig;
 import io.headgate.core.config.Limits;
@@ -13,6 +14,7 @@ import io.headgate.core.provider.Failure;
 import io.headgate.core.status.ChannelStatus;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -168,6 +170,25 @@ class FleetMemberTest {
         c.setDrained("x", false);
         fleet.run(1);
         assertThat(state(a)).isEqualTo(ChannelStatus.State.ACTIVE);
+    }
+
+    @Test
+    void aLearnedCapEndsWhenItsChannelMovesToAnotherServer() {
+        start(channel("x"));
+        LearnedState.Account known = a.scheduler.learned(a.now).accounts().getFirst();
+        a.scheduler.restore(
+                new LearnedState(List.of(new LearnedState.Account("x", known.origins(), Map.of("x", 9), List.of()))),
+                0,
+                a.now);
+        fleet.run(1);
+        assertThat(b.channel("x").concurrencyLimit()).isPositive();
+
+        Policy moved =
+                Bench.policy(channel("x").baseUrl("http://127.0.0.1:2/v1").build());
+        Stream.of(a, b, c).forEach(replica -> replica.reconfigure(moved));
+        fleet.run(1);
+
+        assertThat(b.channel("x").concurrencyLimit()).isNegative();
     }
 
     @Test

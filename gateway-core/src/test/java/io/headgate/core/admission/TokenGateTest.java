@@ -99,6 +99,7 @@ class TokenGateTest {
         agent.advance(55);
 
         assertThat(agent.web().prompt(45_000).submit().await().isGranted()).isEqualTo(served);
+        assertThat(agent.web().prompt(180_000).submit().refusal().reason()).isEqualTo(RefusalReason.NEVER_FITS);
     }
 
     @Test
@@ -274,6 +275,17 @@ class TokenGateTest {
                 requests(60, 59),
                 requests(10_000, 9999),
                 tokens(Long.MAX_VALUE, Long.MAX_VALUE - 1000));
+    }
+
+    @ParameterizedTest
+    @MethodSource("uselessReadings")
+    void suchValuesDoNotLiftAConfiguredLimit(Reading reading) {
+        Bench limited = new Bench(channel("a").tpm(1000).build()).warm(reading);
+
+        List<Caller> calls = limited.web().prompt(400).cap(1).submit(10);
+        limited.advance(5);
+
+        assertThat(granted(calls)).isEqualTo(2);
     }
 
     @ParameterizedTest
