@@ -20,12 +20,16 @@ import io.netty.util.concurrent.Promise;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
 /** Opens connections for one event loop: DNS, each address in turn, the proxy's tunnel, then TLS. */
 final class Dialer {
     /** What was read before a slow client's socket fills up waits in memory. */
     private static final int MAX_READ_BYTES = 64 << 10;
+
+    /** The timeout runs in steps, so that a loop that falls behind does not blame the provider for its own delay. */
+    private static final int TIMEOUT_STEPS = 20;
 
     private final EventLoop loop;
     private final Resolver resolver;
@@ -38,10 +42,14 @@ final class Dialer {
     /** The channel comes with {@code handlers} added, and is ready for a request. */
     Future<Channel> dial(Origin origin, long timeoutNanos, Consumer<ChannelPipeline> handlers) {
         Dial dial = new Dial(origin, System.nanoTime() + timeoutNanos, handlers, loop.newPromise());
-        Future<?> timer = loop.schedule(
-                () -> dial.result().tryFailure(new ConnectTimeoutException("no connection in time")),
-                timeoutNanos,
-                NANOSECONDS);
+        AtomicInteger stepsLeft = new AtomicInteger(TIMEOUT_STEPS);
+        long stepNanos = Math.max(1, timeoutNanos / TIMEOUT_STEPS);
+        Runnable step = () -> {
+            if (stepsLeft.decrementAndGet() == 0) {
+                dial.result().tryFailure(new ConnectTimeoutException("no connection in time"));
+            }
+        };
+        Future<?> timer = loop.scheduleWithFixedDelay(step, stepNanos, stepNanos, NANOSECONDS);
         dial.result().addListener(done -> timer.cancel(false));
         OutboundProxy proxy = origin.proxy();
         Future<List<InetAddress>> addresses = resolver.resolve(proxy == null ? origin.host() : proxy.host(), loop);
@@ -65,13 +73,14 @@ final class Dialer {
         OutboundProxy proxy = origin.proxy();
         InetSocketAddress address =
                 new InetSocketAddress(addresses.getFirst(), proxy == null ? origin.port() : proxy.port());
-        // A black-holed address must leave time for the next one.
-        long millis = NANOSECONDS.toMillis(dial.dueNanos() - System.nanoTime()) / Math.min(addresses.size(), 2);
+        // A black-holed address must leave time for the next one. The last has only the dial's own timer.
+        long millis =
+                addresses.size() == 1 ? 0 : Math.max(1, NANOSECONDS.toMillis(dial.dueNanos() - System.nanoTime()) / 2);
         ChannelFuture connected = new Bootstrap()
                 .group(loop)
                 .channelFactory(Transport.sockets(loop))
                 .disableResolver()
-                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) Math.max(1, millis))
+                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) millis)
                 .option(ChannelOption.SO_KEEPALIVE, true)
                 .option(ChannelOption.RECVBUF_ALLOCATOR, new ReadBuffers(MAX_READ_BYTES))
                 .handler(new ChannelInitializer<>() {
