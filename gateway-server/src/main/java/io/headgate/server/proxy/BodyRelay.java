@@ -140,7 +140,10 @@ final class BodyRelay implements Relay {
         attempt.complete(usage);
     }
 
-    /** Some providers answer 200 as soon as they take a call, and put its failure in the body. Output that was paid for goes to the caller all the same. */
+    /**
+     * Some providers answer 200 as soon as they take a call, and put its failure in the body. Output that was paid for
+     * goes to the caller all the same.
+     */
     private boolean mayHideError(boolean hasUsage) {
         return json
                 && api.metering() != Api.Metering.NONE
