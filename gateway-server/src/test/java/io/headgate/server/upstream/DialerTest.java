@@ -18,9 +18,9 @@ class DialerTest {
     @Test
     void aLoopThatFallsBehindDoesNotTimeAHealthyProviderOut() throws Exception {
         EventLoopGroup loops = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
-        try (ServerSocket provider = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+        try (ServerSocket provider = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             EventLoop loop = loops.next();
-            Origin origin = new Origin("127.0.0.1", provider.getLocalPort(), null, null);
+            Origin origin = new Origin(provider.getInetAddress().getHostAddress(), provider.getLocalPort(), null, null);
 
             Future<Channel> dialed = loop.submit(() -> {
                         // A backlog of other work stands before the connect.
