@@ -177,12 +177,19 @@ class AnthropicSdkIT extends SdkScenario {
 
     @Test
     void theGatewaysRefusalsAreInItsDialect() throws Exception {
-        serve(mocked("a", "anthropic", "models: [m], limits: {tpm: 1000}") + mocked("b", "openai", "models: [gpt]"));
+        serve(mocked("a", "anthropic", "models: [m, uncached], limits: {tpm: 1000}")
+                + mocked("b", "openai", "models: [gpt]"));
         assertRefused(
                 NotFoundException.class,
                 "not_found_error",
                 () -> anthropic.messages().create(message("hi").model("gpt").build()));
-        assertRefused(ContentTooLargeException.class, "request_too_large", () -> ask(" the".repeat(5000)));
+        // Other tests have had long prompts to m read from the cache, and such a prompt may exceed the limit.
+        assertRefused(
+                ContentTooLargeException.class,
+                "request_too_large",
+                () -> anthropic
+                        .messages()
+                        .create(message(" the".repeat(5000)).model("uncached").build()));
         anthropic.close();
         anthropic = builder().apiKey("wrong").build();
         assertRefused(UnauthorizedException.class, "authentication_error", () -> ask("hi"));
