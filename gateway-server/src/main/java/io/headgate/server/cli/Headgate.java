@@ -22,6 +22,7 @@ import picocli.CommandLine.ScopeType;
             SimulateCommand.class,
             CheckCommand.class,
             KeyCommand.class,
+            PrepareCommand.class,
             StatusCommand.class,
             DrainCommand.class,
             ResumeCommand.class,

@@ -4,26 +4,18 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headgate.core.config.ClassConfig;
-import io.headgate.core.provider.Api;
 import io.headgate.core.status.SchedulerStatus;
 import io.headgate.server.Gateway;
-import io.headgate.sim.http.Destination;
 import io.headgate.sim.http.LoadDriver;
 import io.headgate.sim.provider.Latency;
-import io.headgate.sim.provider.Work;
 import io.headgate.sim.traffic.Flow;
 import io.headgate.sim.traffic.SimCall;
 import io.headgate.sim.traffic.Sizes;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
-import java.util.stream.Stream;
 
 /** Sends one flood through the gateway and a copy of it straight to providers of the same size. */
 public final class Demo {
@@ -46,16 +38,15 @@ public final class Demo {
 
     /** Returns when the time is up or {@link #stop} was called, with everything closed and removed. */
     public void run(Duration duration) throws IOException, InterruptedException {
-        Path dataDir = Files.createTempDirectory("headgate-demo");
-        try (Side gated = new Side();
+        try (TempFolder data = TempFolder.create();
+                Side gated = new Side();
                 Side direct = new Side();
-                Gateway gateway = Gateway.start(DemoConfig.of(gated, dataDir))) {
-            warmUp(direct);
+                Gateway gateway = Gateway.start(DemoConfig.of(gated, data.path()))) {
+            // The first calls would otherwise be late on both sides.
+            Calls.warmUp(direct.direct());
             screen.introduce(
                     gateway.proxyAddress().getPort(), gateway.adminAddress().getPort());
             flood(gateway, gated, direct, Math.max(1, duration.toSeconds()));
-        } finally {
-            delete(dataDir);
         }
     }
 
@@ -64,21 +55,9 @@ public final class Demo {
         stopAsked.countDown();
     }
 
-    /** Loads the simulated clients' and providers' code, whose first calls would otherwise be late on both sides. */
-    private static void warmUp(Side side) throws InterruptedException {
-        List<SimCall> calls = Stream.of(false, true)
-                .map(streamed -> new Work(1, 1, 1, streamed))
-                .map(work -> new SimCall(0, DemoConfig.WEB, "", Api.CHAT, Flow.MODEL, work, SimCall.PATIENT))
-                .toList();
-        LoadDriver.run(calls, call -> side.direct(), Latency.TYPICAL, PIECE);
-    }
-
     private void flood(Gateway gateway, Side gated, Side direct, long seconds) throws InterruptedException {
-        URI proxy = URI.create("http://127.0.0.1:" + gateway.proxyAddress().getPort() + "/v1");
-        try (LoadDriver throughGateway = new LoadDriver(
-                        call -> Destination.of(proxy, DemoConfig.keyOf(call.client())),
-                        Latency.TYPICAL,
-                        gated::record);
+        try (LoadDriver throughGateway =
+                        new LoadDriver(call -> Calls.through(gateway, call.client()), Latency.TYPICAL, gated::record);
                 LoadDriver straight = new LoadDriver(call -> direct.direct(), Latency.TYPICAL, direct::record)) {
             gated.open();
             direct.open();
@@ -99,14 +78,6 @@ public final class Demo {
                         .mapToInt(SchedulerStatus.QueueStatus::calls)
                         .sum();
                 screen.update(second + 1, second + 1 == seconds, gated, queued, direct);
-            }
-        }
-    }
-
-    private static void delete(Path dir) throws IOException {
-        try (Stream<Path> paths = Files.walk(dir)) {
-            for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-                Files.delete(path);
             }
         }
     }
