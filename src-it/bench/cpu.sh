@@ -97,14 +97,14 @@ latencies() {
   for name; do note "$title, $name" "p50 $(median ${p50s[$name]}) µs, p99 $(median ${p99s[$name]}) µs"; done
 }
 
-# starts TITLE CONFIG: medians of five, with no data folder and with the state that the last run saved.
+# starts TITLE CONFIG [LAUNCHER]: medians of five, with no data folder and with the state that the last run saved.
 starts() {
-  local firsts=() restarts=()
+  local launcher=${3:-$root/headgate} firsts=() restarts=()
   stop $holder $gateway
   for _ in {1..5}; do
     rm -rf "$work/headgate-data"
-    firsts+=("$(start_millis "$2")")
-    restarts+=("$(start_millis "$2")")
+    firsts+=("$(start_millis "$launcher" "$2")")
+    restarts+=("$(start_millis "$launcher" "$2")")
   done
   note "$1, to the first answer" "$(median "${firsts[@]}") ms, and $(median "${restarts[@]}") ms with saved state"
 }
@@ -114,7 +114,11 @@ start_nginx
 echo "| CPU, µs | nginx | Headgate | ratio |"
 echo "|---|--:|--:|--:|"
 
-! wanted Start || starts "Start" plain.yaml
+if wanted Start; then
+  starts "Start" plain.yaml
+  cp "$root/headgate" "$root/gateway-server/target/headgate.jar" "$work"
+  starts "Start, not prepared" plain.yaml "$work/headgate"
+fi
 start_gateway plain.yaml
 compare "Chat, 1 KB" $chat chat-1k
 ! wanted "Chat, 1 KB" || note "Peak resident memory at full rate" "$(resident_mb "$gateway" VmHWM) MB"

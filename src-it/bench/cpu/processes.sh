@@ -33,7 +33,7 @@ start_nginx() {
   await_url "http://127.0.0.1:$upstream_port/"
   await_url "http://127.0.0.1:$nginx_port/"
   nginx_worker=$(pgrep -P $!)
-  "$root/headgate" --version >/dev/null
+  "$root/headgate" prepare >/dev/null
 }
 
 # start_gateway CONFIG: through the launcher, with metrics and the usage log on, as they are by default.
@@ -48,11 +48,11 @@ start_gateway() {
   await_url "$scheme://127.0.0.1:$gateway_port/readyz"
 }
 
-# start_millis CONFIG: from the command to the first answer, on both cores. Polling would take a core from the start.
+# start_millis LAUNCHER CONFIG: from the command to the first answer, on both cores. Polling would take a core from the start.
 start_millis() {
   local started
   started=$(date +%s%N)
-  coproc { exec "$root/headgate" serve --config "$work/$1"; }
+  coproc { exec "$1" serve --config "$work/$2"; }
   read -r _ <&"${COPROC[0]}"
   curl -sf -o /dev/null "http://127.0.0.1:$gateway_port/readyz"
   echo $((($(date +%s%N) - started) / 1000000))

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.Comparator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -21,7 +22,7 @@ class ReleaseArchiveIT {
     Path folder;
 
     @Test
-    void servesFromAnyFolderThroughALinkAndStopsCleanly() throws Exception {
+    void servesPreparedFromAnyFolderThroughALinkAndStopsCleanly() throws Exception {
         Path home = Files.createDirectory(folder.resolve("my apps"));
         assertThat(exitOf(new ProcessBuilder(
                         "tar", "-xzf", archive().toString(), "-C", home.toString(), "--strip-components=1")))
@@ -32,6 +33,7 @@ class ReleaseArchiveIT {
         Path work = Files.createDirectory(folder.resolve("work"));
         int port = Tools.freePort();
         int adminPort = Tools.freePort();
+        assertThat(exitOf(launcher(link, "prepare"))).isZero();
 
         try (ScriptedProvider provider = new ScriptedProvider()) {
             Files.writeString(
@@ -41,12 +43,11 @@ class ReleaseArchiveIT {
                             .replace(":8081", ":" + adminPort)
                             .replace("api_key: ${OPENAI_API_KEY}", "base_url: " + provider.url() + "/v1"));
             Path log = folder.resolve("output.log");
-            ProcessBuilder serve = new ProcessBuilder(link.toString(), "serve")
+            ProcessBuilder serve = launcher(link, "serve")
                     .directory(work.toFile())
                     .redirectErrorStream(true)
                     .redirectOutput(log.toFile());
-            serve.environment().keySet().removeIf(name -> !name.equals("PATH"));
-            serve.environment().put("JAVA_HOME", System.getProperty("java.home"));
+            serve.environment().put("JAVA_OPTS", "-Xlog:class+load:file=classes.log");
             assertThat(work.resolve("channels.yaml")).content().contains(provider.url());
             Process gateway = serve.start();
             try {
@@ -66,10 +67,20 @@ class ReleaseArchiveIT {
                 assertThat(gateway.exitValue()).isZero();
                 assertThat(imageHealthCheck(adminPort)).isNotZero();
                 assertThat(work.resolve("headgate-data")).isNotEmptyDirectory();
+                assertThat(work.resolve("classes.log"))
+                        .content()
+                        .contains("server.Gateway source: shared objects file");
             } finally {
                 gateway.destroyForcibly();
             }
         }
+
+        // An unpacked upgrade may be older than the cache.
+        Files.setLastModifiedTime(home.resolve("headgate.jar"), FileTime.fromMillis(0));
+        ProcessBuilder upgraded = launcher(link, "--version").directory(work.toFile());
+        upgraded.environment().put("JAVA_OPTS", "-Xlog:class+load:file=upgraded.log");
+        assertThat(exitOf(upgraded)).isZero();
+        assertThat(work.resolve("upgraded.log")).content().contains("cli.Headgate source: file:");
     }
 
     @Test
@@ -112,6 +123,13 @@ class ReleaseArchiveIT {
 
         assertThat(launch.redirectError(errors.toFile()).start().waitFor()).isEqualTo(1);
         assertThat(errors).content().contains("needs Java 25");
+    }
+
+    private static ProcessBuilder launcher(Path script, String command) {
+        ProcessBuilder launcher = new ProcessBuilder(script.toString(), command);
+        launcher.environment().keySet().removeIf(name -> !name.equals("PATH"));
+        launcher.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        return launcher;
     }
 
     private static Path archive() throws IOException {

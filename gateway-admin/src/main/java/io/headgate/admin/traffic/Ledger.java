@@ -28,7 +28,9 @@ final class Ledger<T> {
         if (row != null) {
             return row;
         }
-        return rows.computeIfAbsent(rows.size() < detailedRows ? key : fold.apply(key), absent -> newRow.get());
+        UsageKey kept = rows.size() < detailedRows ? key : fold.apply(key);
+        row = rows.get(kept);
+        return row != null ? row : rows.computeIfAbsent(kept, _ -> newRow.get());
     }
 
     <V> Map<UsageKey, V> read(Function<T, V> view) {

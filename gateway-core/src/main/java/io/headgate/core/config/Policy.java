@@ -22,6 +22,24 @@ public record Policy(
         return new Policy(channels, Map.of(), ClassConfig.DEFAULTS, clients, QueueConfig.DEFAULT, RetryConfig.DEFAULT);
     }
 
+    /** 0 for the highest class, and -1 for a name that is none. */
+    public int rankOf(String priorityClass) {
+        int rank = classes.size() - 1;
+        while (rank >= 0 && !classes.get(rank).name().equals(priorityClass)) {
+            rank--;
+        }
+        return rank;
+    }
+
+    /** A call can only lower its client's class. */
+    public String classOf(ClientConfig client, String asked) {
+        return rankOf(asked) > rankOf(client.priorityClass()) ? asked : client.priorityClass();
+    }
+
+    public List<String> classNames() {
+        return classes.stream().map(ClassConfig::name).toList();
+    }
+
     /** The lower of the client's cap on output and the route's, or {@link Limits#UNSET}. */
     public long outputCap(ClientConfig client, String model) {
         RouteConfig route = ModelMap.lookUp(routes, model);

@@ -1,4 +1,4 @@
-/** The real gateway in front of simulated providers, beside the same traffic with no gateway. */
+/** The real gateway in front of simulated providers: the demo, and the rehearsal that {@code prepare} records. */
 @NullMarked
 package io.headgate.server.demo;
 

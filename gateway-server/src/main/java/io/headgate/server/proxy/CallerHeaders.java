@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.headgate.admin.Bearer;
 import io.headgate.core.config.ClientConfig;
 import io.headgate.core.config.Durations;
+import io.headgate.core.config.Policy;
 import io.headgate.server.request.Refusal;
 import io.headgate.server.request.RefusedException;
 import io.netty.handler.codec.http.HttpHeaderNames;
@@ -61,16 +62,16 @@ final class CallerHeaders {
                         : "The request has no API key. Send a client key as 'Authorization: Bearer <key>'."));
     }
 
-    static String priorityClass(HttpHeaders headers, ClientConfig client, Settings settings) throws RefusedException {
+    static String priorityClass(HttpHeaders headers, ClientConfig client, Policy policy) throws RefusedException {
         String asked = headers.get(OwnHeaders.CLASS);
         if (asked == null) {
             return client.priorityClass();
         }
-        if (settings.rankOf(asked) < 0) {
+        if (policy.rankOf(asked) < 0) {
             throw RefusedException.badRequest(
-                    "x-headgate-class is " + Refusal.quote(asked) + "; the classes are " + settings.classNames() + ".");
+                    "x-headgate-class is " + Refusal.quote(asked) + "; the classes are " + policy.classNames() + ".");
         }
-        return settings.rankOf(asked) > settings.rankOf(client.priorityClass()) ? asked : client.priorityClass();
+        return policy.classOf(client, asked);
     }
 
     static long maxWaitNanos(HttpHeaders headers) throws RefusedException {

@@ -117,7 +117,7 @@ final class FrontDoor {
                 request,
                 route,
                 client,
-                CallerHeaders.priorityClass(headers, client, settings),
+                CallerHeaders.priorityClass(headers, client, settings.config().policy()),
                 CallerHeaders.maxWaitNanos(headers),
                 Compression.of(headers.get(HttpHeaderNames.CONTENT_ENCODING)),
                 CallerHeaders.idempotencyKey(request));
@@ -133,7 +133,7 @@ final class FrontDoor {
         int maxBodyBytes = (int) Math.min(
                 intake.settings().config().proxy().maxBodyBytes(),
                 services.bodyMemory().largestBodyBytes());
-        boolean highestClass = intake.settings().rankOf(intake.priorityClass()) == 0;
+        boolean highestClass = intake.settings().config().policy().rankOf(intake.priorityClass()) == 0;
         if (declaredBytes > maxBodyBytes) {
             throw new RefusedException(Refusal.tooLarge(maxBodyBytes));
         }

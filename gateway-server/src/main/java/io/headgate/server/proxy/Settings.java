@@ -8,9 +8,7 @@ import io.headgate.server.wire.Tls;
 import io.netty.handler.ssl.SslContext;
 import io.netty.util.internal.PlatformDependent;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One configuration, with what the data path derives from it. A call keeps the one that it arrived under. */
@@ -20,7 +18,6 @@ public final class Settings {
     private final @Nullable SslContext tls;
     private final @Nullable SslContext adminTls;
     private final Map<KeyHash, ClientConfig> clientsByKeyHash = new HashMap<>();
-    private final Map<String, Integer> classRanks = new LinkedHashMap<>();
 
     /** Reads certificate files, so it may block. Throws IllegalArgumentException, naming the cause, if one is bad. */
     public Settings(GatewayConfig config, Map<String, String> env) {
@@ -31,7 +28,6 @@ public final class Settings {
         for (ClientConfig client : config.policy().clients()) {
             client.keyHashes().forEach(hash -> clientsByKeyHash.put(KeyHash.parse(hash), client));
         }
-        config.policy().classes().forEach(each -> classRanks.put(each.name(), classRanks.size()));
     }
 
     public GatewayConfig config() {
@@ -65,14 +61,5 @@ public final class Settings {
     @Nullable
     ClientConfig clientWithKey(String key) {
         return clientsByKeyHash.get(KeyHash.of(key));
-    }
-
-    /** 0 for the highest class, and -1 for a name that is none. */
-    int rankOf(String priorityClass) {
-        return classRanks.getOrDefault(priorityClass, -1);
-    }
-
-    Set<String> classNames() {
-        return classRanks.keySet();
     }
 }

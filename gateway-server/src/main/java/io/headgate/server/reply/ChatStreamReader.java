@@ -32,11 +32,16 @@ final class ChatStreamReader extends StreamReader {
         boolean hasUsage = false;
         boolean hasErrorObject = false;
         int text = -1;
+        // No byte is searched twice, or deltas within deltas would take quadratic time.
+        int searchedTo = data;
         for (int brace = data + 1; (brace = Bytes.indexOf(bytes, brace, end, '{')) >= 0; brace++) {
             int keyEnd = JsonKeys.keyEnd(bytes, data, brace);
             if (legacy ? isFirstChoice(bytes, data, brace) : JsonKeys.isKey(bytes, data, keyEnd, DeltaText.KEY)) {
                 hasChoice = true;
-                text = Math.max(text, DeltaText.inObject(bytes, brace, end));
+                if (text < 0 && brace > searchedTo) {
+                    text = DeltaText.inObject(bytes, brace, end);
+                    searchedTo = text < 0 ? DeltaText.searchEnd(bytes, brace, end) : text;
+                }
             } else if (JsonKeys.isKey(bytes, data, keyEnd, ErrorReports.KEY)) {
                 hasErrorObject = true;
             } else {

@@ -44,6 +44,12 @@ final class DeltaText {
         return -1;
     }
 
+    /** Where {@link #inObject} gives up. */
+    static int searchEnd(byte[] bytes, int brace, int end) {
+        int closing = Bytes.indexOf(bytes, brace, end, '}');
+        return closing < 0 ? end : closing;
+    }
+
     /** In bytes as they were sent, escapes included. */
     static int length(byte[] bytes, int text, int end) {
         int at = text;

@@ -40,7 +40,6 @@ record Workload(Policy policy, List<SimCall> calls) {
         Map<String, ClientConfig> clients = new LinkedHashMap<>();
         policy.clients().forEach(client -> clients.put(client.name(), client));
         Set<String> configured = Set.copyOf(clients.keySet());
-        List<String> ranking = policy.classes().stream().map(ClassConfig::name).toList();
 
         List<SimCall> calls = new ArrayList<>();
         for (SimCall call : recorded) {
@@ -49,10 +48,8 @@ record Workload(Policy policy, List<SimCall> calls) {
                     name -> ClientConfig.of(name, defaultClass));
             String priorityClass =
                     call.priorityClass().isEmpty() ? client.priorityClass() : knownClass(policy, call.priorityClass());
-            // As in the gateway, a call can only lower its client's class.
-            if (configured.contains(client.name())
-                    && ranking.indexOf(client.priorityClass()) > ranking.indexOf(priorityClass)) {
-                priorityClass = client.priorityClass();
+            if (configured.contains(client.name())) {
+                priorityClass = policy.classOf(client, priorityClass);
             }
             String model = call.model().isEmpty() ? defaultModel : call.model();
             calls.add(new SimCall(
@@ -117,7 +114,7 @@ record Workload(Policy policy, List<SimCall> calls) {
             }
         }
         throw new TraceException("The config has no class " + TraceException.quote(name) + "; its classes are "
-                + policy.classes().stream().map(ClassConfig::name).toList() + ".");
+                + policy.classNames() + ".");
     }
 
     /** A pattern matches itself, so it will do as a name. */

@@ -60,6 +60,7 @@ public final class Destination {
     private final HeaderFilter callerHeaders;
     private final Map<Dialect, byte[]> ownHeaders = new EnumMap<>(Dialect.class);
     private final List<String> secrets;
+    private final int shortestSecret;
 
     Destination(ChannelConfig channel, Origin origin) {
         this.channel = channel;
@@ -74,6 +75,7 @@ public final class Destination {
                 .filter(secret -> secret.length() >= SHORTEST_REAL_KEY)
                 .distinct()
                 .toList();
+        shortestSecret = secrets.stream().mapToInt(String::length).min().orElse(Integer.MAX_VALUE);
     }
 
     /** The key, and the headers and base URL parameters that are named like one. */
@@ -132,6 +134,9 @@ public final class Destination {
     }
 
     public boolean holdsSecret(String text) {
+        if (text.length() < shortestSecret) {
+            return false;
+        }
         for (String secret : secrets) {
             if (text.contains(secret)) {
                 return true;

@@ -8,12 +8,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The destinations of one configuration. Thread-safe. */
 public final class Destinations {
     private final Map<String, String> env;
     private final Map<String, Destination> byChannel = new HashMap<>();
     private final Map<String, SslContext> byCaFile = new ConcurrentHashMap<>();
+    /** One copy of each, which a connection pool then finds without comparing its parts. */
+    private final Map<Origin, Origin> origins = new ConcurrentHashMap<>();
 
     /** Reads CA files, so it may block. Throws IllegalArgumentException, naming the cause, if one is unusable. */
     public Destinations(List<ChannelConfig> channels, Map<String, String> env) {
@@ -32,11 +36,13 @@ public final class Destinations {
         boolean secure = "https".equalsIgnoreCase(url.getScheme());
         String host = url.getHost().replaceAll("[\\[\\]]", "");
         int port = url.getPort() >= 0 ? url.getPort() : secure ? 443 : 80;
-        if (!secure) {
-            return new Destination(channel, new Origin(host, port, null, null));
-        }
-        String caFile = channel.endpoint().caFile();
-        SslContext tls = caFile == null ? Tls.defaultClient() : byCaFile.computeIfAbsent(caFile, Tls::client);
-        return new Destination(channel, new Origin(host, port, tls, OutboundProxy.forHost(host, port, env)));
+        Origin origin = secure
+                ? new Origin(host, port, tls(channel.endpoint().caFile()), OutboundProxy.forHost(host, port, env))
+                : new Origin(host, port, null, null);
+        return new Destination(channel, origins.computeIfAbsent(origin, Function.identity()));
+    }
+
+    private SslContext tls(@Nullable String caFile) {
+        return caFile == null ? Tls.defaultClient() : byCaFile.computeIfAbsent(caFile, Tls::client);
     }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headgate.core.call.Usage;
 import io.headgate.core.provider.Api;
 import io.headgate.server.reply.StreamReader.Kind;
+import io.netty.buffer.Unpooled;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -245,6 +246,34 @@ class StreamReadingTest {
         Reading reading = new Reading(api, event.formatted("") + twelveBytes.repeat(10));
         assertThat(reading.kinds).startsWith(Kind.FILLER, Kind.CONTENT);
         assertThat(reading.reader.usage(30, false)).isEqualTo(Usage.estimated(30, 30));
+    }
+
+    @Test
+    void aMegabyteOfDeltasWithinDeltasIsNoContent() {
+        String event = "data: {" + "\"delta\":{".repeat(120_000) + "\n\n";
+        assertThat(new Reading(Api.CHAT, event).kinds).containsExactly(Kind.FILLER);
+    }
+
+    @Test
+    void noItemEndsInThePartOfABurstThatMayGoUnread() {
+        Random random = new Random(7);
+        for (int run = 0; run < 300; run++) {
+            StringBuilder stream = new StringBuilder();
+            for (int item = 0, items = 1 + random.nextInt(12); item < items; item++) {
+                String mention = random.nextInt(5) == 0 ? "" : "\"item_id\":\"msg_" + item + "\",";
+                String delta = "event: response.output_text.delta\ndata: {" + mention + "\"delta\":\"%s\"}\n\n";
+                random.ints(random.nextInt(100), 0, 80)
+                        .forEach(size -> stream.append(delta.formatted("a".repeat(size))));
+                stream.append("event: response.output_item.done\ndata: {\"item\":{\"id\":\"msg_" + item + "\"}}\n\n");
+            }
+            int from = stream.indexOf("event:", random.nextInt(stream.lastIndexOf("event:") + 1));
+            int to = from + random.nextInt(stream.length() - from + 1);
+            int done = stream.substring(0, to).indexOf(".done", from);
+
+            assertThat(new Reading(Api.RESPONSES, "")
+                            .reader.firstUnskippable(Unpooled.copiedBuffer(stream, UTF_8), from, to))
+                    .isEqualTo(done < 0 ? to : done);
+        }
     }
 
     @Test

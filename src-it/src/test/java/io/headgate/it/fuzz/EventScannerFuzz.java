@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headgate.server.reply.EventScanner;
+import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -25,6 +26,10 @@ public final class EventScannerFuzz {
         for (int split = 0; split <= stream.length; split += 1 + stream.length / EVERY_SPLIT_UP_TO_BYTES * 7) {
             assertThat(scan(stream, split, stream.length)).isEqualTo(expected);
         }
+        // It looks back from the end, and does not take a blank line in the first two bytes for an event.
+        int whole = stream.length - expected.getLast().length();
+        assertThat(EventScanner.lastBoundary(Unpooled.wrappedBuffer(stream), 0, stream.length))
+                .isEqualTo(whole > 2 ? whole : -1);
     }
 
     /** The events, and last what is unfinished. */
