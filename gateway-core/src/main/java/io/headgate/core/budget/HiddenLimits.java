@@ -4,8 +4,10 @@ import io.headgate.core.provider.ChargeRule;
 import io.headgate.core.provider.Meter;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * The limits that one pool shows only by refusing calls: a known limit enforced in slices of a second, or a rate that
@@ -135,9 +137,11 @@ final class HiddenLimits {
     /** Whether a slice of some reported limit accounts for the refusal. If so, calls now keep to it. */
     private boolean blameSlice(Debit refused, long retryAfterNanos, List<ReportedBudget> reported, long now) {
         boolean blamed = false;
+        // Budgets of one meter share a slice, which would take the same refusal again for a confirmation.
+        Set<Meter> told = EnumSet.noneOf(Meter.class);
         for (ReportedBudget budget : reported) {
             Slice slice = sliceOf(budget, now);
-            if (slice.couldRefuse(refused, retryAfterNanos, now)) {
+            if (slice.couldRefuse(refused, retryAfterNanos, now) && told.add(budget.meter())) {
                 slices.put(budget.meter(), slice);
                 blamed |= slice.throttled(refused, retryAfterNanos, now);
             }

@@ -25,6 +25,8 @@ final class SecondWindow {
     /** However well refusals agree, each was placed only as exactly as its call was delivered. */
     private static final long MIN_BLIND_NANOS = Seconds.toNanos(0.05);
 
+    private static final long MAX_BLIND_NANOS = LENGTH_NANOS - MIN_FILL_NANOS;
+
     /** The share by which our count of a window may differ from the provider's. */
     private static final double COUNT_ERROR = 0.03;
 
@@ -68,7 +70,10 @@ final class SecondWindow {
         return retryAfterNanos > 0 && retryAfterNanos < LENGTH_NANOS;
     }
 
-    /** This window, placed as closely as an earlier one allows; null if they turn at different points of a second. */
+    /**
+     * This window, placed as closely as an earlier one allows. Null if they turn at different points of a second, or
+     * agree so loosely that no time is left to send in.
+     */
     @Nullable
     SecondWindow inStepWith(SecondWindow earlier) {
         long apart = (endNanos - blindNanos / 2) - (earlier.endNanos - earlier.blindNanos / 2);
@@ -76,7 +81,9 @@ final class SecondWindow {
         long earliest = Math.max(endNanos - blindNanos, theirEnd - earlier.blindNanos);
         long latest = Math.min(endNanos, theirEnd);
         long pad = Math.max(0, MIN_BLIND_NANOS - (latest - earliest)) / 2;
-        return latest < earliest ? null : new SecondWindow(earliest - pad, latest + pad);
+        return latest < earliest || latest - earliest > MAX_BLIND_NANOS
+                ? null
+                : new SecondWindow(earliest - pad, latest + pad);
     }
 
     /** An empty window takes any call; one that needs most of a window cannot wait for the end. */
