@@ -38,6 +38,10 @@ final class FleetClient {
     private final double[] decided = new double[2];
 
     private final double[] confirmed = new double[2];
+
+    /** What peers took beyond the most debt that they may cause. */
+    private final double[] writtenOff = new double[2];
+
     private double requestsAtRound;
     private int allowedOpen;
     private int peersOpen;
@@ -119,6 +123,8 @@ final class FleetClient {
     }
 
     void receive(List<Peer> peers, long now) {
+        double requestsBefore = level(client.requests, now);
+        double tokensBefore = level(client.tokens, now);
         peersOpen = 0;
         List.of(peersUnconfirmed, decided, confirmed).forEach(amounts -> Arrays.fill(amounts, 0));
         for (Peer peer : peers) {
@@ -133,6 +139,8 @@ final class FleetClient {
                 }
             }
         }
+        boundDebt(REQUESTS, client.requests, requestsBefore, now);
+        boundDebt(TOKENS, client.tokens, tokensBefore, now);
         requestsAtRound = used[REQUESTS];
         allow(REQUESTS, client.requests, now);
         allow(TOKENS, client.tokens, now);
@@ -151,7 +159,31 @@ final class FleetClient {
         } else {
             Report.Client earlier = previous.clients().get(client.config().name());
             double[] added = theirs.used().addedAfter(previous.sequence(), earlier == null ? null : earlier.used());
-            client.charge(added[REQUESTS], added[TOKENS], now);
+            client.charge(netOfWriteOff(REQUESTS, added[REQUESTS]), netOfWriteOff(TOKENS, added[TOKENS]), now);
+        }
+    }
+
+    /** A refund of what was never charged here would mint quota. */
+    private double netOfWriteOff(int meter, double added) {
+        double cancelled = Math.clamp(-added, 0, writtenOff[meter]);
+        writtenOff[meter] -= cancelled;
+        return added + cancelled;
+    }
+
+    /**
+     * A peer may go by a far higher limit during a reload, so peers cause at most a minute's debt. Calls that wait to
+     * be confirmed are no debt yet, and each replica may have a whole quota of them.
+     */
+    private void boundDebt(int meter, @Nullable Bucket bucket, double levelBefore, long now) {
+        if (levelBefore >= 0) {
+            writtenOff[meter] = 0;
+        }
+        if (bucket != null) {
+            double waiting =
+                    Math.min(unconfirmed[meter] + peersUnconfirmed[meter], membership.size() * bucket.capacity());
+            double excess = Math.max(0, Math.min(levelBefore, -bucket.capacity() - waiting) - bucket.level(now));
+            writtenOff[meter] += excess;
+            bucket.take(-excess, now);
         }
     }
 

@@ -5,7 +5,9 @@ import static io.headgate.core.admission.TestChannel.channel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headgate.core.budget.LearnedState;
+import io.headgate.core.call.Outcome;
 import io.headgate.core.call.RefusalReason;
+import io.headgate.core.call.Usage;
 import io.headgate.core.config.ClientConfig;
 import io.headgate.core.config.Limits;
 import io.headgate.core.config.ModelMap;
@@ -37,10 +39,16 @@ class FleetMemberTest {
     }
 
     private ClientConfig startWithClient(Limits limits) {
-        ClientConfig team =
-                new ClientConfig("team", List.of(), "interactive", 1, ModelMap.ALL, limits, Limits.UNSET, null);
-        start(Policy.of(List.of(channel("x").build()), List.of(team)));
-        return team;
+        start(teamPolicy(limits));
+        return team(limits);
+    }
+
+    private static ClientConfig team(Limits limits) {
+        return new ClientConfig("team", List.of(), "interactive", 1, ModelMap.ALL, limits, Limits.UNSET, null);
+    }
+
+    private static Policy teamPolicy(Limits limits) {
+        return Policy.of(List.of(channel("x").build()), List.of(team(limits)));
     }
 
     private List<Bench.Caller> onEach(ClientConfig client, int calls) {
@@ -296,5 +304,42 @@ class FleetMemberTest {
         fleet.run(0.4);
         assertThat(b.budget("x", "tokens").limit()).isEqualTo(600_000);
         assertThat(b.budget("x", "tokens").remaining()).isLessThan(10_000);
+    }
+
+    @Test
+    void aPeerThatStillHasAHigherQuotaPutsAClientAtMostAMinuteInDebt() {
+        ClientConfig team = startWithClient(new Limits(6000, 0, 0));
+        Policy lowered = teamPolicy(new Limits(60, 0, 0));
+        b.reconfigure(lowered);
+        for (int round = 0; round < 50; round++) {
+            a.from(team).submit(20);
+            fleet.run(0.2);
+            List.copyOf(a.running).forEach(Bench.Caller::complete);
+        }
+        fleet.run(62);
+
+        assertThat(b.from(team).submit().isGranted()).isTrue();
+    }
+
+    @Test
+    void aReplicaThatJoinsCopiesAtMostAMinuteOfAClientsDebt() {
+        ClientConfig team = startWithClient(new Limits(0, 600_000, 0));
+        a.from(team).submit().finish(new Outcome.Completed(Usage.reported(100, 900_000)));
+        Bench late = fleet.start(teamPolicy(new Limits(0, 6000, 0)), 0);
+        fleet.run(70);
+
+        assertThat(late.from(team).cap(10).submit().isGranted()).isTrue();
+    }
+
+    @Test
+    void aRefundOfDebtThatWasWrittenOffMintsNoQuota() {
+        ClientConfig team = startWithClient(new Limits(0, 6000, 0));
+        Bench.Caller large = a.from(team).cap(60_000).submit();
+        fleet.run(1);
+        large.finish(new Outcome.Completed(Usage.reported(100, 5900)));
+        fleet.run(1);
+
+        assertThat(b.from(team).prompt(3000).cap(10).submit().refusal().reason())
+                .isEqualTo(RefusalReason.CLIENT_QUOTA);
     }
 }
