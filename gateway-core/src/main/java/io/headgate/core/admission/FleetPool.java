@@ -1,6 +1,7 @@
 package io.headgate.core.admission;
 
 import io.headgate.core.budget.Demand;
+import io.headgate.core.budget.LearnedState;
 import io.headgate.core.budget.PeerUse;
 import io.headgate.core.budget.Pool;
 import io.headgate.core.budget.Seconds;
@@ -91,8 +92,7 @@ final class FleetPool {
 
     void receive(List<Peer> peers, long now) {
         List<Report.Pool> reports = new ArrayList<>();
-        Report.Pool freshest = null;
-        double freshestAge = Double.POSITIVE_INFINITY;
+        List<PeerUse.Offer> offers = new ArrayList<>();
         for (Peer peer : peers) {
             Report.Pool theirs = peer.report().pools().get(key);
             if (theirs == null) {
@@ -101,10 +101,9 @@ final class FleetPool {
             reports.add(theirs);
             if (peer.isNews()) {
                 hear(peer, theirs, now);
-                double age = theirs.sampleAgeSeconds() + Seconds.of(peer.ageNanos());
-                if (age < freshestAge && !theirs.learned().reported().isEmpty()) {
-                    freshest = theirs;
-                    freshestAge = age;
+                for (LearnedState.Reported budget : theirs.learned().reported()) {
+                    double ageSeconds = theirs.sampleAgeSeconds().getOrDefault(budget.name(), 0.0);
+                    offers.add(new PeerUse.Offer(budget, ageSeconds, peer.ageNanos()));
                 }
             }
         }
@@ -115,12 +114,10 @@ final class FleetPool {
                 peerUse.lowerTo(theirs.levels(), peer.ageNanos(), now);
             }
         }
-        if (freshest != null) {
-            boolean known = pool.isReported();
-            peerUse.adopt(freshest.learned().reported(), Seconds.toNanos(freshestAge), now);
-            if (!known) {
-                shared.slowStart.end();
-            }
+        boolean known = pool.isReported();
+        peerUse.adopt(offers, now);
+        if (!known && pool.isReported()) {
+            shared.slowStart.end();
         }
         peerUse.caughtUp();
         divide(reports, peers.size());

@@ -1,9 +1,12 @@
 package io.headgate.core.budget;
 
+import static java.util.Comparator.comparingLong;
+
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -19,6 +22,13 @@ public final class PeerUse {
 
     /** A report is older than it says by the time that it took to write and read, which must not count as use. */
     private static final double SLACK_SECONDS = 0.15;
+
+    /** One of a peer's budgets, and the age of its sample when a report was written {@code reportAgeNanos} ago. */
+    public record Offer(LearnedState.Reported budget, double sampleAgeSeconds, long reportAgeNanos) {
+        long sampleAgeNanos() {
+            return Seconds.toNanos(sampleAgeSeconds) + reportAgeNanos;
+        }
+    }
 
     private final Pool pool;
     private Tally absorbed = Tally.ZERO;
@@ -85,35 +95,41 @@ public final class PeerUse {
         return sharedBudgets().filter(LocalBudget.class::isInstance).map(LocalBudget.class::cast);
     }
 
-    /** The age of the headers that the levels rest on; 0 with none. */
-    public double sampleAgeSeconds(long now) {
-        return pool.reported.stream()
-                .mapToDouble(budget -> Seconds.of(now - budget.anchorNanos()))
-                .max()
-                .orElse(0);
+    /** By budget, since one header may freeze or stop while the others go on. */
+    public Map<String, Double> sampleAgeSeconds(long now) {
+        Map<String, Double> ages = new LinkedHashMap<>();
+        pool.reported.forEach(budget -> ages.put(budget.name(), Seconds.of(now - budget.anchorNanos())));
+        return ages;
     }
 
-    /** Takes up the budgets that a peer has from headers, where its news is much later than ours. */
-    public void adopt(List<LearnedState.Reported> budgets, long sampleAgeNanos, long now) {
-        for (LearnedState.Reported theirs : budgets) {
-            ReportedBudget ours = pool.reported.stream()
-                    .filter(budget -> budget.name().equals(theirs.name()))
-                    .findFirst()
-                    .orElse(null);
-            long sampledNanos = now - sampleAgeNanos;
-            if (ours != null && sampledNanos - ours.anchorNanos() < LAG_NANOS) {
-                continue;
-            }
-            if (ours == null || !ours.isCurrent(theirs.limit(), now)) {
-                pool.reported.remove(ours);
-                ours = ReportedBudget.restored(theirs, pool.ledger, 0, now);
-                pool.reported.add(ours);
-                pool.relist();
-            }
-            // The peer had yet to hear of about the last round's calls.
-            double unheard = ours.charge(pool.ledger.total().minus(totalWhenCaughtUp));
-            ours.assume(theirs.level() - unheard, sampledNanos, now);
+    /** Takes up each budget that peers have from headers, where the latest news of it is much later than ours. */
+    public void adopt(List<Offer> offers, long now) {
+        Map<String, Offer> freshest = new LinkedHashMap<>();
+        for (Offer offer : offers) {
+            freshest.merge(offer.budget.name(), offer, BinaryOperator.minBy(comparingLong(Offer::sampleAgeNanos)));
         }
+        freshest.values().forEach(offer -> adopt(offer, now));
+    }
+
+    private void adopt(Offer offer, long now) {
+        LearnedState.Reported theirs = offer.budget;
+        ReportedBudget ours = pool.reported.stream()
+                .filter(budget -> budget.name().equals(theirs.name()))
+                .findFirst()
+                .orElse(null);
+        long sampledNanos = now - offer.sampleAgeNanos();
+        if (ours != null && sampledNanos - ours.anchorNanos() < LAG_NANOS) {
+            return;
+        }
+        if (ours == null || !ours.isCurrent(theirs.limit(), now)) {
+            pool.reported.remove(ours);
+            ours = ReportedBudget.restored(theirs, pool.ledger, 0, now);
+            pool.reported.add(ours);
+            pool.relist();
+        }
+        // The peer had yet to hear of about the last round's calls.
+        double unheard = ours.charge(pool.ledger.total().minus(totalWhenCaughtUp));
+        ours.assume(theirs.level() - unheard, sampledNanos, now);
     }
 
     /** A stand-in for the call of a peer that was refused. */

@@ -62,7 +62,7 @@ public record Report(
      * @param pausedSeconds what is left of a pause that the provider asked of this replica
      * @param throttles how many 429s it has had that no header explained
      * @param levels of the budgets that no header corrects, by name
-     * @param sampleAgeSeconds the age of the headers that its levels rest on
+     * @param sampleAgeSeconds the age of what the level of each budget from headers rests on, by name
      */
     public record Pool(
             String account,
@@ -71,7 +71,7 @@ public record Report(
             double pausedSeconds,
             Throttles throttles,
             Map<String, Double> levels,
-            double sampleAgeSeconds,
+            Map<String, Double> sampleAgeSeconds,
             LearnedState.Pool learned) {}
 
     /** What one class has drawn from a pool in the last few seconds, and the tokens of its calls that wait. */

@@ -1,0 +1,61 @@
+package io.headgate.core.admission;
+
+import static io.headgate.core.admission.Bench.requests;
+import static io.headgate.core.admission.Bench.tokens;
+import static io.headgate.core.admission.TestChannel.channel;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headgate.core.provider.Reading;
+import io.headgate.core.status.BudgetStatus;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class FleetPoolTest {
+    private final FleetBench fleet = new FleetBench(Bench.policy(channel("x").build()));
+    private final Bench a = fleet.start();
+    private final Bench b = fleet.start();
+
+    @BeforeEach
+    void join() {
+        fleet.run(1);
+    }
+
+    private void answer(Bench replica, Reading... readings) {
+        Bench.Caller call = replica.web().submit();
+        for (int round = 0; round < 50 && call.isWaiting(); round++) {
+            fleet.run(0.2);
+        }
+        call.complete(readings);
+    }
+
+    private static List<String> budgets(Bench replica) {
+        return replica.channel("x").budgets().stream().map(BudgetStatus::budget).toList();
+    }
+
+    @Test
+    void aFrozenHeaderDoesNotKeepTheOtherLevelsFromPeers() {
+        for (int call = 0; call < 20; call++) {
+            answer(a, requests(30, 29), tokens(600_000, 599_000 - call));
+            fleet.run(0.2);
+        }
+        assertThat(budgets(a)).containsExactly("tokens");
+        fleet.run(2);
+
+        answer(a, requests(30, 29), tokens(600_000, 1000));
+        fleet.run(0.4);
+
+        assertThat(b.budget("x", "tokens").remaining()).isLessThan(10_000);
+    }
+
+    @Test
+    void aHeaderThatStopsComingDoesNotKeepTheOtherLevelsFromPeers() {
+        answer(a, requests(600, 599), tokens(600_000, 599_000));
+        fleet.run(5);
+
+        answer(a, tokens(600_000, 1000));
+        fleet.run(0.4);
+
+        assertThat(b.budget("x", "tokens").remaining()).isLessThan(10_000);
+    }
+}
