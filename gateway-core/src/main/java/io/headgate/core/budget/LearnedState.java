@@ -47,6 +47,7 @@ public record LearnedState(List<Account> accounts) {
      * A budget that headers describe.
      *
      * @param secondsToTurnover when a fixed window ends; 0 for any other shape, which is restored as a bucket
+     * @param headerAgeSeconds how long ago the provider last named it, to any replica
      * @param weights the charge rule, in the order of {@link Tally}'s terms
      */
     public record Reported(
@@ -56,6 +57,7 @@ public record LearnedState(List<Account> accounts) {
             double windowSeconds,
             double secondsToTurnover,
             double level,
+            double headerAgeSeconds,
             List<Double> weights) {
         public Reported {
             requireNonNull(name);
@@ -63,6 +65,7 @@ public record LearnedState(List<Account> accounts) {
             weights = List.copyOf(weights);
             require(limit > 0 && isPositive(windowSeconds) && secondsToTurnover >= 0, "a limit");
             require(Double.isFinite(level), "a level");
+            require(headerAgeSeconds >= 0 && Double.isFinite(headerAgeSeconds), "an age");
             require(weights.size() == Tally.TERMS && weights.stream().allMatch(Double::isFinite), "a charge rule");
         }
     }

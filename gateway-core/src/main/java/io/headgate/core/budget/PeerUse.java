@@ -28,6 +28,11 @@ public final class PeerUse {
         long sampleAgeNanos() {
             return Seconds.toNanos(sampleAgeSeconds) + reportAgeNanos;
         }
+
+        /** The sample's age does not show this, since a fixed window's level begins again at each turn. */
+        long headerAgeNanos() {
+            return Seconds.toNanos(budget.headerAgeSeconds()) + reportAgeNanos;
+        }
     }
 
     private final Pool pool;
@@ -106,7 +111,9 @@ public final class PeerUse {
     public void adopt(List<Offer> offers, long now) {
         Map<String, Offer> freshest = new LinkedHashMap<>();
         for (Offer offer : offers) {
-            freshest.merge(offer.budget.name(), offer, BinaryOperator.minBy(comparingLong(Offer::sampleAgeNanos)));
+            if (offer.headerAgeNanos() < SampleTimes.STALE_NANOS) {
+                freshest.merge(offer.budget.name(), offer, BinaryOperator.minBy(comparingLong(Offer::sampleAgeNanos)));
+            }
         }
         freshest.values().forEach(offer -> adopt(offer, now));
     }
@@ -122,8 +129,13 @@ public final class PeerUse {
             return;
         }
         if (ours == null || !ours.isCurrent(theirs.limit(), now)) {
+            long heardNanos = now - offer.headerAgeNanos();
+            if (ours != null && heardNanos - ours.heardNanos() < LAG_NANOS) {
+                return;
+            }
             pool.reported.remove(ours);
             ours = ReportedBudget.restored(theirs, pool.ledger, 0, now);
+            ours.heardAt(heardNanos);
             pool.reported.add(ours);
             pool.relist();
         }

@@ -61,7 +61,7 @@ final class ReportedBudget implements Budget {
                 saved.name(), saved.meter(), saved.limit(), saved.windowSeconds(), ledger, weights, 0.5, now);
         // Anchored in the past, so that the doubt about what others did meanwhile counts.
         budget.filters.anchor(saved.level(), now - elapsedNanos);
-        budget.samples.heardAt(now - elapsedNanos);
+        budget.samples.heardAt(now - elapsedNanos - Seconds.toNanos(saved.headerAgeSeconds()));
         if (saved.secondsToTurnover() > 0) {
             budget.refill.restoreFixedWindow(now - elapsedNanos + Seconds.toNanos(saved.secondsToTurnover()));
             ledger.remember(budget.refill.memorySeconds());
@@ -74,7 +74,14 @@ final class ReportedBudget implements Budget {
         double secondsToTurnover = refill.turnsAt() == Long.MAX_VALUE ? 0 : Seconds.of(refill.turnsAt() - now);
         List<Double> weights = Arrays.stream(weights()).boxed().toList();
         return new LearnedState.Reported(
-                name, meter, (long) refill.limit(), refill.windowSeconds(), secondsToTurnover, level, weights);
+                name,
+                meter,
+                (long) refill.limit(),
+                refill.windowSeconds(),
+                secondsToTurnover,
+                level,
+                Seconds.of(now - heardNanos()),
+                weights);
     }
 
     void observe(Reading reading, Debit debit, long now) {
@@ -158,12 +165,20 @@ final class ReportedBudget implements Budget {
         return filters.best().anchorNanos();
     }
 
+    long heardNanos() {
+        return samples.lastNanos();
+    }
+
     boolean isCurrent(long limit, long now) {
         return limit == refill.limit() && samples.isCurrent(now);
     }
 
     void assume(double level, long anchorNanos, long now) {
         filtered.assume(level, anchorNanos, now);
+    }
+
+    void heardAt(long nanos) {
+        samples.heardAt(nanos);
     }
 
     boolean isStale(long now) {

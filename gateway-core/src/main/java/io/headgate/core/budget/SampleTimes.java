@@ -17,7 +17,7 @@ final class SampleTimes {
     private static final long CURRENT_NANOS = Seconds.toNanos(30);
 
     /** After this long with no sample, the limit may have changed. */
-    private static final long STALE_NANOS = Seconds.toNanos(600);
+    static final long STALE_NANOS = Seconds.toNanos(600);
 
     private final Ledger ledger;
     private long sampledNanos = -MIN_GAP_NANOS;

@@ -5,11 +5,15 @@ import static io.headgate.core.admission.Bench.tokens;
 import static io.headgate.core.admission.TestChannel.channel;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headgate.core.budget.Seconds;
+import io.headgate.core.provider.Meter;
 import io.headgate.core.provider.Reading;
 import io.headgate.core.status.BudgetStatus;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FleetPoolTest {
     private final FleetBench fleet = new FleetBench(Bench.policy(channel("x").build()));
@@ -57,5 +61,26 @@ class FleetPoolTest {
         fleet.run(0.4);
 
         assertThat(b.budget("x", "tokens").remaining()).isLessThan(10_000);
+    }
+
+    private static Reading window(long remaining, double resetSeconds) {
+        return new Reading(
+                "tokens", Meter.TOKENS, 60_000, remaining, Seconds.toNanos(resetSeconds), Reading.UNKNOWN, 0, 0);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aLimitThatTheProviderLiftedIsNotHandedBackByPeers(boolean fixedWindow) {
+        answer(a, requests(600, 599), fixedWindow ? window(50_000, 8.5) : tokens(60_000, 50_000));
+        fleet.run(1);
+        answer(a, requests(600, 598), fixedWindow ? window(40_000, 7.5) : tokens(60_000, 40_000));
+
+        for (int turn = 0; turn < 70; turn++) {
+            answer(turn % 2 == 0 ? a : b, requests(600, 599 - turn));
+            fleet.run(10);
+        }
+
+        assertThat(budgets(a)).containsExactly("requests");
+        assertThat(budgets(b)).containsExactly("requests");
     }
 }

@@ -41,6 +41,7 @@ class StateFileTest {
                                     60,
                                     0,
                                     1500.5,
+                                    4,
                                     List.of(0.0, 1.0, 0.0, 0.98, 1.0, 0.0, 0.0, 0.0))),
                             List.of(),
                             List.of(new LearnedState.Inferred(Meter.TOKENS, 9000)))))));
