@@ -45,6 +45,7 @@ final class BucketLine {
         }
     }
 
+    private double limit;
     private double windowSeconds;
     private double capacityShare = 1;
     private int votesAgainst;
@@ -55,8 +56,13 @@ final class BucketLine {
     /** The reading with the longest reset for each token that is missing. */
     private @Nullable Reset slowest;
 
-    BucketLine(double windowSeconds) {
+    BucketLine(double limit, double windowSeconds) {
+        this.limit = limit;
         this.windowSeconds = windowSeconds;
+    }
+
+    void restore(double knownCapacityShare) {
+        capacityShare = knownCapacityShare;
     }
 
     double windowSeconds() {
@@ -92,8 +98,9 @@ final class BucketLine {
             return;
         }
         capacityShare = Math.max(capacityShare, 1 - reset.missing() / reset.limit() - Reset.TOLERANCE);
-        if (reference == null || slowest == null || reference.limit() != reset.limit()) {
-            capacityShare = 1;
+        if (reference == null || slowest == null || limit != reset.limit()) {
+            capacityShare = limit == reset.limit() ? capacityShare : 1;
+            limit = reset.limit();
             reference = reset;
             slowest = reset;
             bounds = null;

@@ -46,7 +46,8 @@ public record LearnedState(List<Account> accounts) {
     /**
      * A budget that headers describe.
      *
-     * @param secondsToTurnover when a fixed window ends; 0 for any other shape, which is restored as a bucket
+     * @param secondsToTurnover when a fixed window ends; 0 for any other shape
+     * @param capacityShare the part of its limit that it holds when full
      * @param headerAgeSeconds how long ago the provider last named it, to any replica
      * @param weights the charge rule, in the order of {@link Tally}'s terms
      */
@@ -56,6 +57,8 @@ public record LearnedState(List<Account> accounts) {
             long limit,
             double windowSeconds,
             double secondsToTurnover,
+            boolean sliding,
+            double capacityShare,
             double level,
             double headerAgeSeconds,
             List<Double> weights) {
@@ -65,6 +68,7 @@ public record LearnedState(List<Account> accounts) {
             weights = List.copyOf(weights);
             require(limit > 0 && isPositive(windowSeconds) && secondsToTurnover >= 0, "a limit");
             require(Double.isFinite(level), "a level");
+            require(capacityShare > 0 && capacityShare <= 1, "a capacity");
             require(headerAgeSeconds >= 0 && Double.isFinite(headerAgeSeconds), "an age");
             require(weights.size() == Tally.TERMS && weights.stream().allMatch(Double::isFinite), "a charge rule");
         }

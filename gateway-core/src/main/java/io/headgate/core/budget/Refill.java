@@ -28,14 +28,24 @@ final class Refill {
     Refill(long limit, double windowSeconds, LongToDoubleFunction chargedSince) {
         this.limit = limit;
         this.windowSeconds = windowSeconds;
-        this.line = new BucketLine(windowSeconds);
+        this.line = new BucketLine(limit, windowSeconds);
         this.window = new Window(chargedSince);
+    }
+
+    void restoreBucket(double capacityShare) {
+        line.restore(capacityShare);
+    }
+
+    void restoreSlidingWindow(long now) {
+        shape = Shape.SLIDING_WINDOW;
+        line.voteAgainst();
+        window.restoreSliding(windowSeconds, now);
     }
 
     void restoreFixedWindow(long turnNanos) {
         shape = Shape.FIXED_WINDOW;
         line.voteAgainst();
-        window.restore(windowSeconds, turnNanos);
+        window.restoreFixed(windowSeconds, turnNanos);
     }
 
     Shape shape() {

@@ -59,13 +59,21 @@ final class ReportedBudget implements Budget {
                 saved.weights().stream().mapToDouble(Double::doubleValue).toArray();
         ReportedBudget budget = new ReportedBudget(
                 saved.name(), saved.meter(), saved.limit(), saved.windowSeconds(), ledger, weights, 0.5, now);
-        // Anchored in the past, so that the doubt about what others did meanwhile counts.
-        budget.filters.anchor(saved.level(), now - elapsedNanos);
-        budget.samples.heardAt(now - elapsedNanos - Seconds.toNanos(saved.headerAgeSeconds()));
-        if (saved.secondsToTurnover() > 0) {
-            budget.refill.restoreFixedWindow(now - elapsedNanos + Seconds.toNanos(saved.secondsToTurnover()));
-            ledger.remember(budget.refill.memorySeconds());
+        long savedNanos = now - elapsedNanos;
+        if (saved.sliding()) {
+            budget.refill.restoreSlidingWindow(now);
+        } else if (saved.secondsToTurnover() > 0) {
+            budget.refill.restoreFixedWindow(savedNanos + Seconds.toNanos(saved.secondsToTurnover()));
+        } else {
+            budget.refill.restoreBucket(saved.capacityShare());
         }
+        budget.reshape(false, now);
+        // Anchored in the past, so that the doubt about what others did meanwhile counts.
+        budget.filters.anchor(saved.level(), savedNanos);
+        if (budget.sliding != null) {
+            budget.sliding.assume(saved.level(), savedNanos);
+        }
+        budget.samples.heardAt(savedNanos - Seconds.toNanos(saved.headerAgeSeconds()));
         return budget;
     }
 
@@ -79,8 +87,10 @@ final class ReportedBudget implements Budget {
                 (long) refill.limit(),
                 refill.windowSeconds(),
                 secondsToTurnover,
+                sliding != null,
+                capacity() / refill.limit(),
                 level,
-                Seconds.of(now - heardNanos()),
+                Seconds.of(Math.max(0, now - heardNanos())),
                 weights);
     }
 
@@ -175,6 +185,9 @@ final class ReportedBudget implements Budget {
 
     void assume(double level, long anchorNanos, long now) {
         filtered.assume(level, anchorNanos, now);
+        if (sliding != null) {
+            sliding.assume(level, now);
+        }
     }
 
     void heardAt(long nanos) {

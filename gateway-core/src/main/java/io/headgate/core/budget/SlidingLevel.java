@@ -99,6 +99,14 @@ final class SlidingLevel implements SlidingWindow {
         foreign.nanos = now;
     }
 
+    /** Takes the level at {@code nanos} from another replica or an earlier process. */
+    void assume(double level, long nanos) {
+        for (Foreign candidate : candidates) {
+            candidate.amount = Math.max(0, limit - own(ledger.total(), nanos) - level);
+            candidate.nanos = nanos;
+        }
+    }
+
     @Override
     public double seconds() {
         return lengthSeconds;

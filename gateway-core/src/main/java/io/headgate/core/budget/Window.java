@@ -66,7 +66,14 @@ final class Window {
         return provenTurns > 0;
     }
 
-    void restore(double knownSeconds, long turnNanos) {
+    void restoreSliding(double knownSeconds, long now) {
+        leastSeconds = knownSeconds;
+        seconds = knownSeconds;
+        shape = Shape.SLIDING_WINDOW;
+        slidingSinceNanos = now;
+    }
+
+    void restoreFixed(double knownSeconds, long turnNanos) {
         leastSeconds = knownSeconds;
         seconds = knownSeconds;
         provenTurns = 1;

@@ -4,6 +4,7 @@ import static io.headgate.core.admission.Bench.requests;
 import static io.headgate.core.admission.Bench.tokens;
 import static io.headgate.core.admission.TestChannel.channel;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import io.headgate.core.budget.Seconds;
 import io.headgate.core.provider.Meter;
@@ -82,5 +83,23 @@ class FleetPoolTest {
 
         assertThat(budgets(a)).containsExactly("requests");
         assertThat(budgets(b)).containsExactly("requests");
+    }
+
+    @Test
+    void aQuietReplicaFollowsASlidingWindowAsOne() {
+        // A reset that keeps moving on shows a sliding window.
+        fleet.cutOff.addAll(List.of(a, b));
+        for (long remaining : new long[] {50_000, 40_000, 30_000}) {
+            fleet.run(0.6);
+            answer(a, window(remaining, 9.99));
+        }
+        fleet.cutOff.clear();
+        fleet.run(4);
+        assertThat(b.budget("x", "tokens").remaining())
+                .isCloseTo(a.budget("x", "tokens").remaining(), within(2000L));
+
+        answer(a, window(5000, 9.99));
+        fleet.run(0.4);
+        assertThat(b.budget("x", "tokens").remaining()).isLessThan(10_000);
     }
 }

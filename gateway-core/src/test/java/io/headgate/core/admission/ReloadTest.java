@@ -15,6 +15,8 @@ import io.headgate.core.config.ChannelConfig;
 import io.headgate.core.config.Policy;
 import io.headgate.core.config.Secret;
 import io.headgate.core.provider.Failure;
+import io.headgate.core.provider.Meter;
+import io.headgate.core.provider.Reading;
 import io.headgate.core.status.BudgetStatus;
 import io.headgate.core.status.ChannelStatus;
 import java.util.ArrayList;
@@ -127,5 +129,50 @@ class ReloadTest {
             after.scheduler.restore(learned, 0, after.now);
             assertThat(after.channel("a").budgets()).isEmpty();
         }
+    }
+
+    /** Of 60,000, after a call that is sent half a second on. */
+    private static void report(Bench bench, long remaining, double resetSeconds) {
+        bench.advance(0.5);
+        long reset = Seconds.toNanos(resetSeconds);
+        bench.web()
+                .submit()
+                .await()
+                .complete(new Reading("tokens", Meter.TOKENS, 60_000, remaining, reset, Reading.UNKNOWN, 0, 0));
+    }
+
+    private static Bench restarted(Bench before, double downSeconds) {
+        Bench after = new Bench(channel("a").build());
+        after.scheduler.restore(before.scheduler.learned(before.now), Seconds.toNanos(downSeconds), after.now);
+        return after;
+    }
+
+    @Test
+    void aSlidingWindowIsStillOneAfterARestart() {
+        Bench before = new Bench(channel("a").build());
+        for (long remaining : new long[] {50_000, 40_000, 30_000}) {
+            report(before, remaining, 9.99);
+        }
+        assertThat(restarted(before, 0).budget("a", "tokens").remaining()).isBetween(29_000L, 31_000L);
+
+        Bench after = restarted(before, 20);
+        after.web().prompt(50_000).submit().complete();
+        after.advance(9);
+        assertThat(after.budget("a", "tokens").remaining()).isEqualTo(10_000);
+        after.advance(2);
+        assertThat(after.budget("a", "tokens").remaining()).isEqualTo(60_000);
+    }
+
+    @Test
+    void aBucketThatHoldsLessThanItsLimitIsNoLargerAfterARestart() {
+        Bench before = new Bench(channel("a").build());
+        report(before, 8000, 2);
+        report(before, 3000, 7);
+
+        Bench after = restarted(before, 100);
+        assertThat(after.budget("a", "tokens").remaining()).isBetween(9900L, 10_100L);
+        report(after, 9000, 1);
+        after.advance(100);
+        assertThat(after.budget("a", "tokens").remaining()).isBetween(9900L, 10_100L);
     }
 }

@@ -40,6 +40,8 @@ class StateFileTest {
                                     600_000,
                                     60,
                                     0,
+                                    false,
+                                    0.25,
                                     1500.5,
                                     4,
                                     List.of(0.0, 1.0, 0.0, 0.98, 1.0, 0.0, 0.0, 0.0))),
@@ -101,6 +103,8 @@ class StateFileTest {
                 whole.replace("\"version\": 1", "\"version\": 2"),
                 whole.replace("600000", "0"),
                 whole.replace("1500.5", "1e999"),
+                whole.replace("0.25", "0"),
+                whole.replace("4.0", "-4.0"),
                 whole.replace("0.98, ", ""),
                 whole.replace("\"gpt-5\"", "null"),
                 whole.replace("TOKENS", "COINS"));
