@@ -198,6 +198,10 @@ final class HiddenLimits {
         return new InferredBudget.Rate(span.perSecond() * (1 - margin), span.seconds(), trustedSeconds, doubtful);
     }
 
+    void raiseRates(long now) {
+        rates.values().forEach(rate -> rate.raise(now));
+    }
+
     /** Returns whether any limit was given up. */
     boolean expire(long now) {
         boolean expired = !rates.isEmpty() && rates.values().removeIf(rate -> rate.isOutgrown(now));

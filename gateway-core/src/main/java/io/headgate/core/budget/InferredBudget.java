@@ -79,8 +79,8 @@ final class InferredBudget extends LocalBudget {
         return 1 + age * age * age;
     }
 
-    @Override
-    public long readyAt(Estimate call, double keep, long now) {
+    /** Brings the bucket's refill up to what the rate has grown to. */
+    void raise(long now) {
         double perSecond = measured.perSecond * grow(now);
         if (level(now) >= ROOMY_SECONDS * measured.perSecond) {
             roomyNanos = now;
@@ -88,6 +88,11 @@ final class InferredBudget extends LocalBudget {
             doublingSeconds = doublingAfter(measured.spanSeconds);
         }
         bucket.resize(capacity(), perSecond, now);
+    }
+
+    @Override
+    public long readyAt(Estimate call, double keep, long now) {
+        raise(now);
         if (!measured.doubtful || keep > 0) {
             return super.readyAt(call, keep, now);
         }
@@ -96,7 +101,7 @@ final class InferredBudget extends LocalBudget {
         overdraftFromNanos = Math.max(overdraftFromNanos, now - Seconds.toNanos(drawnSeconds + BURST_SECONDS));
         double overdraft = measured.perSecond * Seconds.of(now - overdraftFromNanos);
         double missing = Math.min(charge(call.atSend()), capacity()) - level(now) - overdraft;
-        return missing <= 1e-6 ? now : now + Seconds.toNanos(missing / (perSecond + measured.perSecond));
+        return missing <= 1e-6 ? now : now + Seconds.toNanos(missing / (perSecond() + measured.perSecond));
     }
 
     /**

@@ -51,6 +51,7 @@ public final class PeerUse {
     }
 
     public void absorb(double[] amounts, long now) {
+        pool.ageHiddenLimits(now);
         Tally tally = Tally.of(amounts);
         absorbed = absorbed.plus(tally);
         sharedBudgets().forEach(budget -> budget.take(tally, now));

@@ -144,6 +144,14 @@ public final class Pool {
         }
     }
 
+    /** Calls raise and expire the learned limits as they pass, and a replica may have none of its own. */
+    void ageHiddenLimits(long now) {
+        hidden.raiseRates(now);
+        if (hidden.expire(now)) {
+            relist();
+        }
+    }
+
     private void take(Tally tally, long now) {
         for (int i = 0; i < inForce.size(); i++) {
             inForce.get(i).take(tally, now);
