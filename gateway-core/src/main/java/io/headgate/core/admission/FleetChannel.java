@@ -10,7 +10,6 @@ import io.headgate.core.fleet.SlotLease;
 import io.headgate.core.retry.Circuit;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -24,7 +23,7 @@ final class FleetChannel {
     private final Membership membership;
     private final SlotLease lease;
     private final Register<Boolean> drained = new Register<>(false);
-    private final Register<Integer> learnedCap = new Register<>(ChannelSlots.NO_LIMIT);
+    private Register<Integer> learnedCap = new Register<>(ChannelSlots.NO_LIMIT);
     private Register<String> parked = new Register<>("");
     private int key;
     private boolean peersBusy;
@@ -61,7 +60,17 @@ final class FleetChannel {
         Report.Slots slots = claim(waiting, callsPerSecond, now);
         enforce();
         return new Report.Channel(
-                drained.publish(channel.drained), key, parked.publish(parkedFor(now)), cap, slots, callsPerSecond);
+                drained.publish(channel.drained),
+                origin(),
+                key,
+                parked.publish(parkedFor(now)),
+                cap,
+                slots,
+                callsPerSecond);
+    }
+
+    private int origin() {
+        return Account.origin(channel.config).hashCode();
     }
 
     private Report.Slots claim(double[] waiting, double callsPerSecond, long now) {
@@ -94,12 +103,12 @@ final class FleetChannel {
             }
         }
         mergeDrain(entries, now);
-        mergeParking(live.values(), now);
-        adoptCap(
-                learnedCap.merge(
-                        cap(now),
-                        live.values().stream().map(Report.Channel::learnedCap).toList()),
-                now);
+        int origin = origin();
+        List<Report.Channel> sameServer = live.values().stream()
+                .filter(theirs -> theirs.origin() == origin)
+                .toList();
+        mergeParking(sameServer, now);
+        mergeCap(sameServer, now);
         lease.settle(channel.slots.limit(), claims);
         peersBusy = lease.peersRunning() > 0
                 || live.values().stream().anyMatch(theirs -> !theirs.drained().value());
@@ -117,9 +126,16 @@ final class FleetChannel {
         return channel.slots.learned.limit();
     }
 
-    /** The cap was another server's. */
-    void forgetCap() {
-        learnedCap.publish(ChannelSlots.NO_LIMIT);
+    private void mergeCap(List<Report.Channel> live, long now) {
+        List<Register.Value<Integer>> heard =
+                live.stream().map(Report.Channel::learnedCap).toList();
+        adoptCap(learnedCap.merge(cap(now), heard), now);
+    }
+
+    /** The cap and the parking were another server's. */
+    void moved() {
+        learnedCap = new Register<>(ChannelSlots.NO_LIMIT);
+        parked = new Register<>("");
     }
 
     private void adoptCap(int cap, long now) {
@@ -141,7 +157,7 @@ final class FleetChannel {
         }
     }
 
-    private void mergeParking(Collection<Report.Channel> live, long now) {
+    private void mergeParking(List<Report.Channel> live, long now) {
         List<Register.Value<String>> heard = live.stream()
                 .filter(theirs -> theirs.key() == key)
                 .map(Report.Channel::parked)

@@ -30,6 +30,8 @@ final class FleetPool {
 
     private static final Report.Draw NO_DRAW = new Report.Draw(Demand.Above.NOTHING, 0);
 
+    private record News(Report.Pool pool, long ageNanos) {}
+
     final PoolPacers pacers;
 
     private final Account account;
@@ -81,6 +83,7 @@ final class FleetPool {
                 ? null
                 : new Report.Pool(
                         account.name(),
+                        origins(),
                         used,
                         demand,
                         Seconds.of(pausedNanos),
@@ -90,9 +93,17 @@ final class FleetPool {
                         pool.saved(now));
     }
 
+    private List<Integer> origins() {
+        return account.origins().stream().map(String::hashCode).toList();
+    }
+
+    /**
+     * A peer with no server in common may be on either side of a move, or reach the same account by another URL. Its
+     * calls count, which is safe in both cases, but what it was told may be another provider's.
+     */
     void receive(List<Peer> peers, long now) {
         List<Report.Pool> reports = new ArrayList<>();
-        List<PeerUse.Offer> offers = new ArrayList<>();
+        List<News> lessons = new ArrayList<>();
         for (Peer peer : peers) {
             Report.Pool theirs = peer.report().pools().get(key);
             if (theirs == null) {
@@ -100,37 +111,34 @@ final class FleetPool {
             }
             reports.add(theirs);
             if (peer.isNews()) {
-                hear(peer, theirs, now);
-                for (LearnedState.Reported budget : theirs.learned().reported()) {
-                    double ageSeconds = theirs.sampleAgeSeconds().getOrDefault(budget.name(), 0.0);
-                    offers.add(new PeerUse.Offer(budget, ageSeconds, peer.ageNanos()));
+                countUse(peer, theirs, now);
+                if (!Collections.disjoint(origins(), theirs.origins())) {
+                    learn(peer, theirs, now);
+                    lessons.add(new News(theirs, peer.ageNanos()));
                 }
             }
         }
         // Only now is all that any peer knew of known here.
-        for (Peer peer : peers) {
-            Report.Pool theirs = peer.report().pools().get(key);
-            if (theirs != null && peer.isNews()) {
-                peerUse.lowerTo(theirs.levels(), peer.ageNanos(), now);
-            }
-        }
-        boolean known = pool.isReported();
-        peerUse.adopt(offers, now);
-        if (!known && pool.isReported()) {
-            shared.slowStart.end();
-        }
+        takeLevels(lessons, now);
         peerUse.caughtUp();
         divide(reports, peers.size());
     }
 
-    private void hear(Peer peer, Report.Pool theirs, long now) {
-        long pausedBefore = pool.pausedUntilNanos();
+    private void countUse(Peer peer, Report.Pool theirs, long now) {
         Report previous = peer.previous();
         if (previous != null) {
             Report.Pool earlier = previous.pools().get(key);
             double[] added = theirs.used().addedAfter(previous.sequence(), earlier == null ? null : earlier.used());
             peerUse.absorb(added, now);
             countInSlowStart(added[0], theirs.demand(), now);
+        }
+    }
+
+    private void learn(Peer peer, Report.Pool theirs, long now) {
+        long pausedBefore = pool.pausedUntilNanos();
+        Report previous = peer.previous();
+        if (previous != null) {
+            Report.Pool earlier = previous.pools().get(key);
             if (earlier != null
                     && theirs.throttles().count() > earlier.throttles().count()) {
                 Report.Throttles last = theirs.throttles();
@@ -143,6 +151,22 @@ final class FleetPool {
         }
         pool.pauseUntil(now + Seconds.toNanos(theirs.pausedSeconds()) - peer.ageNanos());
         heardPauseNanos = pool.pausedUntilNanos() == pausedBefore ? heardPauseNanos : pool.pausedUntilNanos();
+    }
+
+    private void takeLevels(List<News> lessons, long now) {
+        List<PeerUse.Offer> offers = new ArrayList<>();
+        for (News news : lessons) {
+            peerUse.lowerTo(news.pool.levels(), news.ageNanos, now);
+            for (LearnedState.Reported budget : news.pool.learned().reported()) {
+                double ageSeconds = news.pool.sampleAgeSeconds().getOrDefault(budget.name(), 0.0);
+                offers.add(new PeerUse.Offer(budget, ageSeconds, news.ageNanos));
+            }
+        }
+        boolean known = pool.isReported();
+        peerUse.adopt(offers, now);
+        if (!known && pool.isReported()) {
+            shared.slowStart.end();
+        }
     }
 
     /** Lower classes ramp up as one fleet, and not once for each replica. */

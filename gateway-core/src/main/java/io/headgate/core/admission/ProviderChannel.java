@@ -42,7 +42,7 @@ final class ProviderChannel {
         if (moved) {
             slots.learned.restore(ChannelSlots.NO_LIMIT, now);
             if (fleet != null) {
-                fleet.forgetCap();
+                fleet.moved();
             }
         }
         if (moved || !newConfig.endpoint().equals(config.endpoint())) {

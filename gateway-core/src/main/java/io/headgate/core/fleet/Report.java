@@ -32,12 +32,14 @@ public record Report(
     /**
      * One channel, as this replica has it.
      *
+     * @param origin a hash of its provider and base URL, so that a cap or parking stays with the server that caused it
      * @param key 16 bits of a hash of the channel's key, so that a refused key does not park its successor
      * @param parked why, or empty
      * @param learnedCap a limit on concurrency found from 429s
      */
     public record Channel(
             Register.Value<Boolean> drained,
+            int origin,
             int key,
             Register.Value<String> parked,
             Register.Value<Integer> learnedCap,
@@ -58,6 +60,7 @@ public record Report(
     /**
      * This replica's use of one pool, and what it knows of it.
      *
+     * @param origins a hash of each provider and base URL that it has for the account
      * @param demand by class
      * @param pausedSeconds what is left of a pause that the provider asked of this replica
      * @param throttles how many 429s it has had that no header explained
@@ -66,6 +69,7 @@ public record Report(
      */
     public record Pool(
             String account,
+            List<Integer> origins,
             Odometer.Reading used,
             List<Draw> demand,
             double pausedSeconds,

@@ -57,6 +57,15 @@ class FleetMemberTest {
                 .toList();
     }
 
+    private static void restoreCap(Bench replica, int cap) {
+        LearnedState.Account known =
+                replica.scheduler.learned(replica.now).accounts().getFirst();
+        replica.scheduler.restore(
+                new LearnedState(List.of(new LearnedState.Account("x", known.origins(), Map.of("x", cap), List.of()))),
+                0,
+                replica.now);
+    }
+
     private static ChannelStatus.State state(Bench replica) {
         return replica.channel("x").state();
     }
@@ -183,11 +192,7 @@ class FleetMemberTest {
     @Test
     void aLearnedCapEndsWhenItsChannelMovesToAnotherServer() {
         start(channel("x"));
-        LearnedState.Account known = a.scheduler.learned(a.now).accounts().getFirst();
-        a.scheduler.restore(
-                new LearnedState(List.of(new LearnedState.Account("x", known.origins(), Map.of("x", 9), List.of()))),
-                0,
-                a.now);
+        restoreCap(a, 9);
         fleet.run(1);
         assertThat(b.channel("x").concurrencyLimit()).isPositive();
 
@@ -196,6 +201,21 @@ class FleetMemberTest {
         Stream.of(a, b, c).forEach(replica -> replica.reconfigure(moved));
         fleet.run(1);
 
+        assertThat(b.channel("x").concurrencyLimit()).isNegative();
+    }
+
+    @Test
+    void aChannelThatHasMovedTakesNoCapOrParkingFromItsOldServer() {
+        start(channel("x"));
+        b.reconfigure(Bench.policy(channel("x").baseUrl("http://127.0.0.1:2/v1").build()));
+        fleet.run(1);
+
+        a.web().submit().fail(Failure.Kind.OUT_OF_QUOTA);
+        restoreCap(a, 9);
+        fleet.run(1);
+
+        assertThat(state(c)).isEqualTo(ChannelStatus.State.PARKED);
+        assertThat(state(b)).isEqualTo(ChannelStatus.State.ACTIVE);
         assertThat(b.channel("x").concurrencyLimit()).isNegative();
     }
 

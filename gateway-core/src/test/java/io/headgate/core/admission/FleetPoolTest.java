@@ -17,6 +17,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FleetPoolTest {
+    private static final String ELSEWHERE = "http://127.0.0.1:2/v1";
+
     private final FleetBench fleet = new FleetBench(Bench.policy(channel("x").build()));
     private final Bench a = fleet.start();
     private final Bench b = fleet.start();
@@ -101,5 +103,42 @@ class FleetPoolTest {
         answer(a, window(5000, 9.99));
         fleet.run(0.4);
         assertThat(b.budget("x", "tokens").remaining()).isLessThan(10_000);
+    }
+
+    @Test
+    void aReplicaThatHasMovedToAnotherServerTakesNoLimitOrPauseFromTheOldOne() {
+        answer(a, tokens(60_000, 1000));
+        a.jobs().submit().await().throttle(30).cancel();
+        fleet.run(1);
+
+        b.reconfigure(Bench.policy(channel("x").baseUrl(ELSEWHERE).build()));
+        fleet.run(1);
+
+        assertThat(budgets(b)).isEmpty();
+        assertThat(b.web().submit().isGranted()).isTrue();
+    }
+
+    @Test
+    void replicasWithOneServerInCommonShareWhatItTellsThem() {
+        b.reconfigure(Bench.policy(
+                channel("x").build(),
+                channel("y").account("x").baseUrl(ELSEWHERE).build()));
+
+        answer(a, tokens(60_000, 1000));
+        fleet.run(0.4);
+
+        assertThat(budgets(b)).containsExactly("tokens");
+    }
+
+    @Test
+    void replicasThatReachAnAccountByDifferentUrlsStillSpendItsLimitOnce() {
+        a.reconfigure(Bench.policy(channel("x").rpm(60).build()));
+        b.reconfigure(Bench.policy(channel("x").baseUrl(ELSEWHERE).rpm(60).build()));
+        fleet.run(1);
+
+        a.web().submit(55);
+        fleet.run(3);
+
+        assertThat(b.budget("x", "requests").remaining()).isLessThan(10);
     }
 }
