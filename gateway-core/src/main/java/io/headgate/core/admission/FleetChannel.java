@@ -28,6 +28,9 @@ final class FleetChannel {
     private int key;
     private boolean peersBusy;
 
+    /** Until then the channel's cap may be an earlier process's, which is older than any that the fleet has. */
+    private boolean peersHeard;
+
     FleetChannel(ProviderChannel channel, String self, Membership membership) {
         this.channel = channel;
         this.membership = membership;
@@ -54,7 +57,7 @@ final class FleetChannel {
             key = presentKey;
             parked = new Register<>("");
         }
-        Register.Value<Integer> cap = learnedCap.publish(cap(now));
+        Register.Value<Integer> cap = learnedCap.publish(peersHeard ? cap(now) : learnedCap.value());
         double[] waiting = backlogs.calls(channel);
         double callsPerSecond = channel.slots.demand.own(0, waiting.length, now).callsPerSecond();
         Report.Slots slots = claim(waiting, callsPerSecond, now);
@@ -129,7 +132,9 @@ final class FleetChannel {
     private void mergeCap(List<Report.Channel> live, long now) {
         List<Register.Value<Integer>> heard =
                 live.stream().map(Report.Channel::learnedCap).toList();
-        adoptCap(learnedCap.merge(cap(now), heard), now);
+        boolean defers = !peersHeard && heard.stream().anyMatch(theirs -> theirs.version() > 0);
+        peersHeard = true;
+        adoptCap(learnedCap.merge(defers ? learnedCap.value() : cap(now), heard), now);
     }
 
     /** The cap and the parking were another server's. */

@@ -19,6 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class FleetMemberTest {
     private FleetBench fleet;
@@ -217,6 +219,31 @@ class FleetMemberTest {
         assertThat(state(c)).isEqualTo(ChannelStatus.State.PARKED);
         assertThat(state(b)).isEqualTo(ChannelStatus.State.ACTIVE);
         assertThat(b.channel("x").concurrencyLimit()).isNegative();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"40, 8", "8, 40"})
+    void aRestartedReplicaTakesTheFleetsCapAndNotTheOneThatItSaved(int current, int saved) {
+        start(channel("x"));
+        restoreCap(a, current);
+        fleet.run(1);
+
+        Bench restarted = fleet.start();
+        restoreCap(restarted, saved);
+        fleet.run(1);
+
+        assertThat(a.channel("x").concurrencyLimit()).isEqualTo(current);
+        assertThat(restarted.channel("x").concurrencyLimit()).isEqualTo(current);
+    }
+
+    @Test
+    void aSavedCapHoldsForAFleetThatHasLearnedNone() {
+        start(channel("x"));
+
+        restoreCap(fleet.start(), 8);
+        fleet.run(1);
+
+        assertThat(a.channel("x").concurrencyLimit()).isEqualTo(8);
     }
 
     @Test
