@@ -133,15 +133,17 @@ final class Feedback {
         }
         SharedPool model = ticket.target.pools().getFirst();
         Debit refused = ticket.debits[0];
-        long rest = 0;
+        boolean hinted = failure.retryAfterNanos() != Reading.UNKNOWN;
         if (failure.kind() == Failure.Kind.RAMP_LIMITED) {
-            model.slowStart.restart(0);
-            rest = REST_NANOS;
-        } else if (!model.pool.explainThrottle(refused, now)) {
+            restModel(ticket, hinted ? failure.retryAfterNanos() : REST_NANOS, now);
+            return;
+        }
+        long rest = 0;
+        if (!model.pool.explainThrottle(refused, now)) {
             rest = inferLimit(ticket, model, failure, now);
             spareColdPools(ticket.admission.route, failure.retryAfterNanos(), now);
         }
-        pause(ticket, failure.retryAfterNanos() == Reading.UNKNOWN ? rest : failure.retryAfterNanos(), now);
+        pause(ticket, hinted ? failure.retryAfterNanos() : rest, now);
     }
 
     /** A pause sends the first class to the route's other pools, and any that are new may be as near their limit. */
@@ -192,8 +194,10 @@ final class Feedback {
     /** The calls that wait meanwhile must not all go when the rest ends. */
     private static void restModel(Ticket ticket, long nanos, long now) {
         if (ticket.debits.length > 0) {
-            ticket.target.pools().getFirst().slowStart.restart(0);
+            SharedPool model = ticket.target.pools().getFirst();
             pause(ticket, nanos, now);
+            model.slowStart.restart(0);
+            model.slowStartFromNanos = model.pool.pausedUntilNanos();
         }
     }
 

@@ -87,6 +87,7 @@ final class FleetPool {
                         used,
                         demand,
                         Seconds.of(pausedNanos),
+                        pausedNanos > 0 && now < shared.slowStartFromNanos,
                         throttles,
                         peerUse.localLevels(now),
                         peerUse.sampleAgeSeconds(now),
@@ -120,6 +121,10 @@ final class FleetPool {
         }
         // Only now is all that any peer knew of known here.
         takeLevels(lessons, now);
+        if (now < shared.slowStartFromNanos) {
+            // In each round, since news from before the pause would use the slow start up or end it.
+            shared.slowStart.restart(0);
+        }
         peerUse.caughtUp();
         divide(reports, peers.size());
     }
@@ -151,6 +156,9 @@ final class FleetPool {
         }
         pool.pauseUntil(now + Seconds.toNanos(theirs.pausedSeconds()) - peer.ageNanos());
         heardPauseNanos = pool.pausedUntilNanos() == pausedBefore ? heardPauseNanos : pool.pausedUntilNanos();
+        if (theirs.slowStart()) {
+            shared.slowStartFromNanos = pool.pausedUntilNanos();
+        }
     }
 
     private void takeLevels(List<News> lessons, long now) {

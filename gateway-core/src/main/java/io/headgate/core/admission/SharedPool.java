@@ -9,6 +9,9 @@ final class SharedPool {
     final Claim claim = new Claim();
     final SlowStart slowStart = new SlowStart();
 
+    /** The end of the last pause that a slow start follows. */
+    long slowStartFromNanos;
+
     @Nullable
     FleetPool fleet;
 

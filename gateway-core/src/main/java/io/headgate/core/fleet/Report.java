@@ -63,6 +63,7 @@ public record Report(
      * @param origins a hash of each provider and base URL that it has for the account
      * @param demand by class
      * @param pausedSeconds what is left of a pause that the provider asked of this replica
+     * @param slowStart whether a slow start follows that pause
      * @param throttles how many 429s it has had that no header explained
      * @param levels of the budgets that no header corrects, by name
      * @param sampleAgeSeconds the age of what the level of each budget from headers rests on, by name
@@ -73,6 +74,7 @@ public record Report(
             Odometer.Reading used,
             List<Draw> demand,
             double pausedSeconds,
+            boolean slowStart,
             Throttles throttles,
             Map<String, Double> levels,
             Map<String, Double> sampleAgeSeconds,

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.headgate.core.budget.Seconds;
+import io.headgate.core.call.Outcome;
+import io.headgate.core.provider.Failure;
 import io.headgate.core.provider.Meter;
 import io.headgate.core.provider.Reading;
 import io.headgate.core.status.BudgetStatus;
@@ -14,6 +16,7 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FleetPoolTest {
@@ -140,5 +143,24 @@ class FleetPoolTest {
         fleet.run(3);
 
         assertThat(b.budget("x", "requests").remaining()).isLessThan(10);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MODEL_OUT_OF_QUOTA", "RAMP_LIMITED"})
+    void aPauseThatEndsInASlowStartDoesSoOnEveryReplica(Failure.Kind kind) {
+        answer(a, requests(600_000, 599_999));
+        fleet.run(10);
+        Failure failure = new Failure(kind, Seconds.toNanos(60), null);
+        a.jobs().submit().finish(new Outcome.Failed(failure)).cancel();
+        // Sent before the pause is heard of, and heard of during it.
+        b.jobs().submit().complete();
+        fleet.run(55);
+        List<Bench.Caller> here = a.jobs().submit(100);
+        List<Bench.Caller> there = b.jobs().submit(100);
+
+        fleet.run(5.4);
+
+        assertThat(Bench.granted(there)).isBetween(1L, 5L);
+        assertThat(Bench.granted(here)).isBetween(1L, 5L);
     }
 }
