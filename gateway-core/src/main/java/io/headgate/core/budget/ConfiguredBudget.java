@@ -63,7 +63,8 @@ final class ConfiguredBudget extends LocalBudget {
     /** OpenAI documents that it tests the larger of the prompt and the cap, though it deducts only the prompt. */
     @Override
     public boolean neverFits(Estimate call, long now) {
-        return Math.max(charge(call.least()), unproven ? call.cap() : 0) > capacity();
+        return (unproven && call.cap() > capacity())
+                || (charge(call.atSend()) > capacity() && charge(call.least()) > capacity());
     }
 
     @Override
