@@ -2,7 +2,6 @@ package io.headgate.sim.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.headgate.core.config.ClientConfig;
 import io.headgate.sim.provider.ProviderStats;
 import io.headgate.sim.traffic.Results;
 import io.headgate.sim.traffic.SimCall;
@@ -10,7 +9,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.function.Predicate;
 
 /**
  * What happened in a run, or in a part of it.
@@ -44,45 +42,5 @@ public record Report(Results calls, List<Attempt> attempts, NavigableMap<Long, M
         return samples.firstEntry().getValue().keySet().stream()
                 .map(this::provider)
                 .reduce(ProviderStats.NONE, ProviderStats::plus);
-    }
-
-    public double attemptsPerCall() {
-        return (double) attempts.size() / calls.count();
-    }
-
-    /** The share of the prompt tokens that providers accepted which belongs to these calls. */
-    public double tokenShare(Predicate<SimCall> whose) {
-        return (double) acceptedTokens(whose) / acceptedTokens(call -> true);
-    }
-
-    /** The largest relative distance of a client's token share from the share that its weight gives it. */
-    public double unfairness(List<ClientConfig> clients) {
-        double weights = clients.stream().mapToDouble(ClientConfig::weight).sum();
-        double worst = 0;
-        for (ClientConfig client : clients) {
-            double share = tokenShare(call -> call.client().equals(client.name()));
-            worst = Math.max(worst, Math.abs(share / (client.weight() / weights) - 1));
-        }
-        return worst;
-    }
-
-    /** The most provider calls in any one second. */
-    public int busiestSecond() {
-        int most = 0;
-        int first = 0;
-        for (int last = 0; last < attempts.size(); last++) {
-            while (attempts.get(last).atNanos() - attempts.get(first).atNanos() >= 1_000_000_000) {
-                first++;
-            }
-            most = Math.max(most, last - first + 1);
-        }
-        return most;
-    }
-
-    private long acceptedTokens(Predicate<SimCall> whose) {
-        return attempts.stream()
-                .filter(attempt -> attempt.accepted() && whose.test(attempt.call()))
-                .mapToLong(attempt -> attempt.call().work().promptTokens())
-                .sum();
     }
 }

@@ -17,7 +17,6 @@ import io.headgate.core.config.ModelMap;
 import io.headgate.core.provider.Api;
 import io.headgate.core.provider.ChargeRule.Output;
 import io.headgate.core.provider.Meter;
-import io.headgate.sim.engine.Report;
 import io.headgate.sim.provider.HeaderStyle;
 import io.headgate.sim.provider.Latency;
 import io.headgate.sim.provider.ProviderSpec;
@@ -392,7 +391,7 @@ final class Scenarios {
     }
 
     private void faults() {
-        Target noStampede = atMost(100, "busiest second", Report::busiestSecond);
+        Target noStampede = atMost(100, "busiest second", Attempts::busiestSecond);
         everyChannelDown("every channel answers 503", ProviderSpec::outage, Duration.ZERO, length)
                 .mustHold(noStampede);
         everyChannelDown("every channel unreachable", ProviderSpec::unreachable, Duration.ZERO, length)
@@ -407,7 +406,7 @@ final class Scenarios {
                 .channel("openai", Limits.NONE, withHeaders(10_000_000).failing(0.3))
                 .channel("openai", Limits.NONE, withHeaders(10_000_000))
                 .traffic(web(CONVERSATION).callsPerSecond(20))
-                .mustHold(served(0.99), atMost(1.1, "attempts a call", Report::attemptsPerCall));
+                .mustHold(served(0.99), atMost(1.1, "attempts a call", Attempts::perCall));
         add("the only channel fails 30%")
                 .channel("openai", Limits.NONE, withHeaders(10_000_000).failing(0.3))
                 .traffic(web(CONVERSATION).callsPerSecond(20))
@@ -423,7 +422,7 @@ final class Scenarios {
         Scenario scenario = new Scenario(name, end, streamed)
                 .traffic(web(CONVERSATION).callsPerSecond(20))
                 .mustHold(
-                        under(0.05, "attempts a call", Report::attemptsPerCall).between(from, to),
+                        under(0.05, "attempts a call", Attempts::perCall).between(from, to),
                         onTime(0.99).between(to.plus(GRACE), end),
                         served(1).between(to.plus(GRACE), end),
                         throttled(0.005).between(to, end));
@@ -470,7 +469,7 @@ final class Scenarios {
                         new Flow("large", "batch", Sizes.fixed(7000, 50)).tokensPerMinute(QUOTA_TPM * 2),
                         new Flow("heavy", "batch", CODE).tokensPerMinute(QUOTA_TPM * 1.5))
                 .mustHold(
-                        atMost(0.05, "unfairness", report -> report.unfairness(tenants))
+                        atMost(0.05, "unfairness", report -> Attempts.unfairness(report, tenants))
                                 .between(Duration.ZERO, length),
                         quotaUsed(0.95));
         openAi("a minimum share of 20% for batch", spec -> spec)
@@ -481,8 +480,8 @@ final class Scenarios {
                 .mustHold(atLeast(
                                 0.19,
                                 "batch share",
-                                report ->
-                                        report.tokenShare(call -> call.client().equals("jobs")))
+                                report -> Attempts.tokenShare(
+                                        report, call -> call.client().equals("jobs")))
                         .between(Duration.ZERO, length));
         openAi("callers hang up, waiting and running", spec -> spec.failing(0.05))
                 .traffic(
