@@ -1,5 +1,8 @@
 package io.headgate.it;
 
+import static io.headgate.it.ScriptedProvider.delta;
+import static java.util.stream.Collectors.joining;
+import java.util.stream.IntStream;
 import static io.headgate.it.ScriptedProvider.COMPLETION;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -87,6 +90,28 @@ class BodyEncodingsIT extends ScriptedScenario {
         assertThat(reply.body()).isEqualTo(COMPLETION);
         assertThat(reply.headers()).doesNotContainKey("content-encoding");
         assertThat(recordOf(reply).at("/usage/output_tokens").asInt()).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"gzip", "zstd"})
+    void aCompressedReplyIsCutWhenOneReadInflatesPastTheLimit(String encoding) throws Exception {
+        byte[] bomb = compress(encoding, delta("x".repeat(1 << 20)).repeat(100) + DONE);
+        a.plays(call -> call.reply(200, "text/event-stream", bomb, "Content-Encoding: " + encoding));
+        serveA();
+        Message reply = call(CHAT, HELLO_STREAMED);
+        assertThat(reply.whole()).isFalse();
+        assertThat(reply.body().substring(reply.body().length() - 500)).contains("grew past 16777216 bytes");
+    }
+
+    @Test
+    void aCompressedStreamLongerThanThatLimitPassesWhole() throws Exception {
+        String stream =
+                IntStream.range(0, 200_000).mapToObj(i -> delta("w" + i % 5000)).collect(joining("", "", DONE));
+        byte[] compressed = compress("gzip", stream);
+        a.plays(call -> call.reply(200, "text/event-stream", compressed, "Content-Encoding: gzip"));
+        serveA();
+        assertThat(stream.length()).isGreaterThan(24 << 20);
+        assertThat(call(CHAT, HELLO_STREAMED).rawBody().equals(stream)).isTrue();
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.headgate.server.upstream;
 
+import io.headgate.server.wire.ReadBuffers;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headgate.admin.HeaderLimits;
@@ -52,7 +53,14 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
      */
     private static final int PIECE_BYTES = 32 << 10;
 
-    private static final int MAX_INFLATE_STEP_BYTES = 32 << 20;
+    /**
+     * A slow client can stop the provider only between reads, so this much can queue for it. A read of 64 KB has to grow
+     * 256 times to reach it.
+     */
+    private static final int MAX_INFLATED_READ_BYTES = 16 << 20;
+
+    /** With no limit of its own, Netty's decompressor hands on small pieces, which are counted here. */
+    private static final int INFLATE_IN_PIECES = 0;
 
     private final Channel channel;
     private final ConnectionPool pool;
@@ -66,6 +74,7 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
     private boolean keepAlive;
     private boolean justFinished;
     private boolean inflating;
+    private int inflatedBytes;
 
     private ProviderConnection(Channel channel, ConnectionPool pool, Origin origin, Decoder decoder) {
         this.channel = channel;
@@ -129,6 +138,7 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
     }
 
     public void resume() {
+        inflatedBytes = 0;
         channel.config().setAutoRead(true);
     }
 
@@ -176,7 +186,8 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
         if (!inflating && head.headers().contains(HttpHeaderNames.CONTENT_ENCODING)) {
             // The gateway asks for no compression, so only connections that get it anyway pay for the handler.
             inflating = true;
-            context.pipeline().addBefore(context.name(), null, new HttpContentDecompressor(MAX_INFLATE_STEP_BYTES));
+            channel.config().<ReadBuffers>getRecvByteBufAllocator().maxMessagesPerRead(1);
+            context.pipeline().addBefore(context.name(), null, new HttpContentDecompressor(INFLATE_IN_PIECES));
             context.pipeline().context(decoder).fireChannelRead(head);
             return;
         }
@@ -185,6 +196,15 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
     }
 
     private void readContent(HttpContent content, ResponseListener current) {
+        if (inflating) {
+            inflatedBytes += content.content().readableBytes();
+            if (inflatedBytes > MAX_INFLATED_READ_BYTES) {
+                broken(
+                        Failure.Kind.SERVER_ERROR,
+                        "one read of its compressed reply grew past " + MAX_INFLATED_READ_BYTES + " bytes");
+                return;
+            }
+        }
         if (!inInterimResponse && content.content().isReadable()) {
             current.onContent(content.content());
         }
@@ -202,6 +222,10 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
     public void channelReadComplete(ChannelHandlerContext context) {
         if (listener != null) {
             listener.onReadComplete();
+            // A decoder that lacks input reads on during a pause, and that adds to the same queue.
+            if (inflating && channel.config().isAutoRead()) {
+                inflatedBytes = 0;
+            }
         } else if (justFinished) {
             justFinished = false;
             if (keepAlive && decoder.isBetweenMessages() && requestWritten != null && requestWritten.isSuccess()) {
