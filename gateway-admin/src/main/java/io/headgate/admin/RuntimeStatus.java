@@ -4,6 +4,7 @@ package io.headgate.admin;
  * The data path's own resources.
  *
  * @param bufferedBytes request bodies held in memory, against {@code bufferedBytesLimit}
+ * @param heldReplyBytes held replies and unfinished events, against {@code heldReplyBytesLimit}
  * @param lockWaitNanos the total time that threads have waited for the scheduler's lock
  * @param usageLogDropped usage records lost because the log could not keep up or could not be written
  * @param logLinesDropped lines of the gateway's own log lost the same way
@@ -15,6 +16,8 @@ public record RuntimeStatus(
         int providerConnections,
         long bufferedBytes,
         long bufferedBytesLimit,
+        long heldReplyBytes,
+        long heldReplyBytesLimit,
         long lockWaitNanos,
         long usageLogDropped,
         long logLinesDropped,

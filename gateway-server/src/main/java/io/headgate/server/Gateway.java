@@ -62,6 +62,7 @@ public final class Gateway implements GatewayControl, AutoCloseable {
     private final LockedScheduler admission;
     private final @Nullable Cluster cluster;
     private final MemoryBudget bodyMemory;
+    private final MemoryBudget replyMemory = new MemoryBudget(Runtime.getRuntime().maxMemory() / REPLY_PART_OF_HEAP);
     private final SavedState savedState;
     private final Observers observers;
     private final ProxyServer proxy;
@@ -90,7 +91,7 @@ public final class Gateway implements GatewayControl, AutoCloseable {
                         admission,
                         pools,
                         bodyMemory,
-                        new MemoryBudget(Runtime.getRuntime().maxMemory() / REPLY_PART_OF_HEAP),
+                        replyMemory,
                         savedState.owners(),
                         new IdempotentCalls(System::nanoTime),
                         inspectors,
@@ -150,6 +151,8 @@ public final class Gateway implements GatewayControl, AutoCloseable {
                 pools.openConnections(),
                 bodyMemory.usedBytes(),
                 bodyMemory.limitBytes(),
+                replyMemory.usedBytes(),
+                replyMemory.limitBytes(),
                 admission.lockWaitNanos(),
                 observers.usageLog().dropped(),
                 Logging.dropped(),

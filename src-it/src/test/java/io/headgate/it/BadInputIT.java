@@ -1,5 +1,6 @@
 package io.headgate.it;
 
+import static org.assertj.core.api.Assertions.withinPercentage;
 import static io.headgate.it.GatewayProcess.until;
 import static io.headgate.it.ScriptedProvider.delta;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -90,6 +91,16 @@ class BadInputIT extends ScriptedScenario {
                 .toList();
         assertThat(replies).allSatisfy(reply -> assertThat(reply.join().body()).contains("{\"error\":"));
         assertThat(get("/healthz").status()).isEqualTo(200);
+    }
+
+    @Test
+    void anUnfinishedEventShowsInTheReplyMemoryGauge() throws Exception {
+        a.plays(call -> call.startStream().send("data: " + "x".repeat(100_000)).hang());
+        try (RawHttp _ = connect().write(RawHttp.post(CHAT, HELLO_STREAMED, KEY))) {
+            until(() -> gateway.metric("headgate_held_reply_bytes") > 90_000);
+            assertThat(gateway.metric("headgate_held_reply_limit_bytes"))
+                    .isCloseTo(gateway.metric("headgate_jvm_heap_max_bytes") / 8, withinPercentage(5));
+        }
     }
 
     @Test

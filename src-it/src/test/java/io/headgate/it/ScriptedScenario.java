@@ -58,6 +58,7 @@ abstract class ScriptedScenario {
         GatewayProcess.until(() -> inFlight()
                         + queued()
                         + gateway.metric("headgate_buffered_bytes")
+                        + gateway.metric("headgate_held_reply_bytes")
                         + gateway.metric("headgate_client_connections")
                 == 0);
     }

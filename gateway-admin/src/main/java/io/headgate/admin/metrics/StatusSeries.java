@@ -150,6 +150,11 @@ final class StatusSeries {
                 "headgate.buffered.limit.bytes",
                 "The bound on request bodies held in memory.",
                 runtime.bufferedBytesLimit());
+        out.gauge("headgate.held.reply.bytes", "Held replies and unfinished events.", runtime.heldReplyBytes());
+        out.gauge(
+                "headgate.held.reply.limit.bytes",
+                "The bound on held replies and unfinished events.",
+                runtime.heldReplyBytesLimit());
         out.counter(
                 "headgate.scheduler.lock.wait.seconds",
                 "Time that threads have waited for the scheduler's lock.",

@@ -39,6 +39,7 @@ class FaultsIT {
             "headgate_queue_depth",
             "headgate_queue_bytes",
             "headgate_buffered_bytes",
+            "headgate_held_reply_bytes",
             "headgate_client_connections",
             "headgate_provider_connections");
 
