@@ -89,8 +89,24 @@ class BadInputIT extends ScriptedScenario {
         List<CompletableFuture<Message>> replies = Stream.generate(() -> callAsync(CHAT, HELLO_STREAMED, KEY))
                 .limit(10)
                 .toList();
-        assertThat(replies).allSatisfy(reply -> assertThat(reply.join().body()).contains("{\"error\":"));
+        assertThat(replies).allSatisfy(reply -> assertThat(reply.join().body()).contains("\"code\":\"memory_full\""));
         assertThat(get("/healthz").status()).isEqualTo(200);
+    }
+
+    @Test
+    void aBodyThatDoesNotFitBesideOthersIsWorthARetry() throws Exception {
+        serveA("", "max_body_size: 4MB\nqueue: {max_bytes: 4MB}\n");
+        a.plays(ScriptedProvider.Call::hang);
+        String body = HELLO.replace("hi", "x".repeat(3_700_000));
+        String head = RawHttp.post(CHAT, "").replace("Length: 0", "Length: " + body.length());
+        try (RawHttp _ = connect().write(head + body);
+                RawHttp _ = connect().write(head + body);
+                RawHttp late = connect()) {
+            until(() -> a.running() == 2);
+            Message reply = late.write(head).readResponse();
+            assertRefused(reply, 503, "memory_full");
+            assertThat(reply.header("retry-after")).isNotNull();
+        }
     }
 
     @Test
