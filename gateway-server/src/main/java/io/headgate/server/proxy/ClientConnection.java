@@ -118,7 +118,6 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         reply = started;
         busy = true;
         readingBody = true;
-        uploadDueNanos = STALL_TIMEOUT_NANOS;
         if (malformed != null) {
             stopReading();
             started.refuse(malformed);
@@ -129,6 +128,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
         long declaredBytes = HttpUtil.isTransferEncodingChunked(request) ? -1 : HttpUtil.getContentLength(request, 0L);
         bodyDiscardable = !expectsContinue && declaredBytes >= 0 && declaredBytes <= MAX_DISCARDED_BYTES;
         readDeadline.expireIn(STALL_TIMEOUT_NANOS);
+        uploadDueNanos = readDeadline.dueNanos();
         exchange = frontDoor.open(request, declaredBytes, started);
         if (exchange != null && expectsContinue) {
             channel.writeAndFlush(
@@ -149,7 +149,8 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
             }
         } else if (reply != null) {
             uploadDueNanos += content.content().readableBytes() * SLOWEST_UPLOAD_NANOS_PER_BYTE;
-            readDeadline.expireIn(Math.min(STALL_TIMEOUT_NANOS, uploadDueNanos - reply.trail.elapsedNanos()));
+            long nowNanos = channel.eventLoop().ticker().nanoTime();
+            readDeadline.expireIn(Math.min(STALL_TIMEOUT_NANOS, uploadDueNanos - nowNanos));
         }
         if (exchange != null) {
             Exchange receiving = exchange;
@@ -212,7 +213,9 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     }
 
     private void endOutputWhenFlushed() {
-        channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(done -> ((SocketChannel) channel).shutdownOutput());
+        if (channel instanceof SocketChannel socket) {
+            socket.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(done -> socket.shutdownOutput());
+        }
     }
 
     /** Safe from any thread. */

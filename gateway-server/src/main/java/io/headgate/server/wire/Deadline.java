@@ -1,5 +1,6 @@
 package io.headgate.server.wire;
 
+import io.netty.util.concurrent.Ticker;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.netty.util.concurrent.EventExecutor;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Deadline {
     private final EventExecutor loop;
+    private final Ticker clock;
     private final Runnable expired;
     private boolean set;
     private long dueNanos;
@@ -21,14 +23,20 @@ public final class Deadline {
     public Deadline(EventExecutor loop, Runnable expired) {
         this.loop = loop;
         this.expired = expired;
+        clock = loop.ticker();
     }
 
     public void expireIn(long nanos) {
         set = true;
-        dueNanos = System.nanoTime() + nanos;
+        dueNanos = clock.nanoTime() + nanos;
         if (task == null || dueNanos - scheduledNanos < 0) {
             schedule(nanos);
         }
+    }
+
+    /** On the loop's ticker. */
+    public long dueNanos() {
+        return dueNanos;
     }
 
     public void clear() {
@@ -59,7 +67,7 @@ public final class Deadline {
         if (!set) {
             return;
         }
-        long left = dueNanos - System.nanoTime();
+        long left = dueNanos - clock.nanoTime();
         if (left > 0) {
             schedule(left);
         } else {
