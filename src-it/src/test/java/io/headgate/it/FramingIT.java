@@ -82,6 +82,11 @@ class FramingIT extends ScriptedScenario {
         }
         assertRefused(call(CHAT, HELLO, "X-Big: " + "x".repeat(70_000)), 431, "headers_too_large");
         assertRefused(call(CHAT + "?" + "x".repeat(20_000), HELLO), 414, "url_too_long");
+        try (RawHttp client = connect().write(START + "Transfer-Encoding: chunked\r\n\r\n2;" + "x".repeat(20_000))) {
+            Message reply = client.readResponse();
+            assertRefused(reply, 400, "bad_request");
+            assertThat(reply.body()).contains("size line is longer than 16384 bytes");
+        }
     }
 
     @Test

@@ -138,7 +138,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
 
     private void readBody(HttpContent content) {
         if (content.decoderResult().isFailure()) {
-            failRequest(RequestDecoder.explain(content.decoderResult().cause()));
+            failRequest(RequestDecoder.explainInBody(content.decoderResult().cause()));
             return;
         }
         if (content instanceof LastHttpContent) {

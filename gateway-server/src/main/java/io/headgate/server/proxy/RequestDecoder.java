@@ -64,7 +64,13 @@ final class RequestDecoder extends HttpRequestDecoder {
         return null;
     }
 
-    static Refusal explain(Throwable failure) {
+    static Refusal explainInBody(Throwable failure) {
+        return failure instanceof TooLongHttpLineException
+                ? Refusal.badRequest("A chunk's size line is longer than " + MAX_LINE_BYTES + " bytes.")
+                : explain(failure);
+    }
+
+    private static Refusal explain(Throwable failure) {
         if (failure instanceof TooLongHttpLineException) {
             return Refusal.permanent(414, "url_too_long", "The URL is longer than " + MAX_LINE_BYTES + " bytes.");
         }

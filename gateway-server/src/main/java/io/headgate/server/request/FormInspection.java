@@ -1,5 +1,7 @@
 package io.headgate.server.request;
 
+import java.util.Set;
+import java.util.HashSet;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -31,6 +33,7 @@ final class FormInspection implements Inspection {
     private final String boundary;
     private final int bodyBytes;
     private final List<Span> parts = new ArrayList<>();
+    private final Set<String> checkedFieldsRead = new HashSet<>();
     private int firstDelimiter;
     private String model = "";
     private @Nullable Span modelSpan;
@@ -63,7 +66,11 @@ final class FormInspection implements Inspection {
                 throw RefusedException.badRequest("The multipart body has more than " + MAX_PARTS + " parts.");
             }
             int end = find(body, start, bodyBytes, delimiter);
-            int headEnd = find(body, start, Math.min(end, start + MAX_PART_HEAD_BYTES), BLANK_LINE);
+            int headEnd = find(body, start, end, BLANK_LINE);
+            if (headEnd - start > MAX_PART_HEAD_BYTES) {
+                throw RefusedException.badRequest(
+                        "A multipart part has more than " + MAX_PART_HEAD_BYTES + " bytes of headers.");
+            }
             readPart(body, new Span(start, end), headEnd);
             start = end + delimiter.length;
         }
@@ -97,10 +104,10 @@ final class FormInspection implements Inspection {
         String name = HeaderParameters.only("name", dispositions.getFirst());
         Span value = new Span(headEnd + BLANK_LINE.length, part.end());
         Inspection.checkLetterCase(name);
+        if (CHECKED_FIELDS.contains(name) && !checkedFieldsRead.add(name)) {
+            throw Inspection.repeated(name);
+        }
         if (name.equals("model")) {
-            if (modelSpan != null) {
-                throw RefusedException.badRequest("The request body has 'model' twice.");
-            }
             modelSpan = value;
             model = Inspection.checkedModel(shortText(body, value));
         } else if (name.equals("stream")) {

@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
 
 /** Reads the {@code ; name=value} parameters of a Content-Type or Content-Disposition, refusing any doubtful form. */
 final class HeaderParameters {
+    private static final int MAX_VALUE_CHARS = 200;
     private static final Pattern NEXT = Pattern.compile(
             "\\G[ \\t]*+;[ \\t]*+([\\w*-]++)=(?:\"((?:[^\"\\\\]++|\\\\.)*+)\"|([^\\s;\"\\\\]++))[ \\t]*+",
             Pattern.DOTALL);
@@ -31,9 +32,13 @@ final class HeaderParameters {
         if (doubtful
                 || end < header.length()
                 || values.size() != 1
-                || !values.getFirst().matches("[^\\\\]{1,200}")) {
+                || !values.getFirst().matches("[^\\\\]+")) {
             throw RefusedException.badRequest(
                     "The multipart header " + Refusal.quote(header) + " must have exactly one plain '" + name + "'.");
+        }
+        if (values.getFirst().length() > MAX_VALUE_CHARS) {
+            throw RefusedException.badRequest(
+                    "A multipart '" + name + "' is longer than " + MAX_VALUE_CHARS + " characters.");
         }
         return values.getFirst();
     }

@@ -69,6 +69,11 @@ public interface Inspection {
         }
     }
 
+    /** Parsers differ on which of two values wins, so the gateway and the provider could act on different ones. */
+    static RefusedException repeated(String field) {
+        return RefusedException.badRequest("The request body has '" + field + "' twice.");
+    }
+
     /** Returns {@code name} if it can be a model's. */
     static String checkedModel(String name) throws RefusedException {
         if (name.getBytes(UTF_8).length > MAX_MODEL_CHARS) {

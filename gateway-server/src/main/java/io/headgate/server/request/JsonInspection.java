@@ -127,9 +127,8 @@ final class JsonInspection implements Inspection {
                 return;
             }
         }
-        // Parsers differ on which of two values wins, so the gateway and the provider could act on different ones.
         if (fieldsRead.contains(name)) {
-            throw RefusedException.badRequest("The request body has '" + name + "' twice.");
+            throw Inspection.repeated(name);
         }
         fieldsRead.add(name);
     }
@@ -146,9 +145,6 @@ final class JsonInspection implements Inspection {
             throw RefusedException.badRequest("'model' must be a string.");
         }
         modelSpan = json.takeSpan(name -> model = Inspection.checkedModel(name.text()));
-        if (modelSpan.length() > MAX_MODEL_CHARS + 2) {
-            throw RefusedException.badRequest("'model' is longer than " + MAX_MODEL_CHARS + " bytes.");
-        }
     }
 
     /** Servers written in Python read "true" as true. */

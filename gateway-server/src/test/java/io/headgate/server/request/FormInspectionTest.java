@@ -1,5 +1,7 @@
 package io.headgate.server.request;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -75,9 +77,26 @@ class FormInspectionTest {
                 .hasMessageContaining("as 'model'");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"model", "stream", "n"})
+    void aCheckedFieldMayComeOnce(String field) {
+        assertThatThrownBy(() -> FormInspection.of(TYPE, form(part(field, "1"), part(field, "2"))))
+                .hasMessageContaining("'" + field + "' twice");
+    }
+
     @Test
-    void twoModelsAreRefused() {
-        assertThatThrownBy(() -> FormInspection.of(TYPE, form(part("model", "a"), part("model", "b"))))
-                .hasMessageContaining("twice");
+    void aPartMayHaveEightKilobytesOfHeaders() throws Exception {
+        FormInspection.of(TYPE, form(part("file\"; filename=\"" + "x".repeat(8100), "")));
+        assertThatThrownBy(() -> FormInspection.of(TYPE, form(part("file\"; filename=\"" + "x".repeat(8192), ""))))
+                .hasMessageContaining("more than 8192 bytes of headers");
+    }
+
+    @Test
+    void aNameOrABoundaryMayHave200Characters() throws Exception {
+        FormInspection.of(TYPE, form(part("x".repeat(200), "")));
+        assertThatThrownBy(() -> FormInspection.of(TYPE, form(part("x".repeat(201), ""))))
+                .hasMessageContaining("'name' is longer than 200 characters");
+        assertThatThrownBy(() -> FormInspection.of(TYPE.replace("b0", "x".repeat(201)), form()))
+                .hasMessageContaining("'boundary' is longer than 200 characters");
     }
 }

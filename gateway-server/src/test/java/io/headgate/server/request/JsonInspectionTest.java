@@ -292,6 +292,18 @@ class JsonInspectionTest {
                 .hasMessageContaining("nests deeper than 256");
     }
 
+    @ParameterizedTest
+    @CsvSource({"m, 256", "\\u006d, 256", "\u00e9, 128", "\\u00e9, 128"})
+    void aModelNameMayHave256BytesHoweverItIsEscaped(String letter, int most) throws Exception {
+        String body = "{\"model\":\"%s\"}";
+
+        assertThat(inspect(Api.CHAT, body.formatted(letter.repeat(most))).model()).hasSize(most);
+        for (int tooMany : new int[] {most + 1, 9000}) {
+            assertThatThrownBy(() -> size(body.formatted(letter.repeat(tooMany))))
+                    .hasMessageContaining("longer than 256 bytes");
+        }
+    }
+
     @Test
     void aDocumentToRankRefersToNothing() throws Exception {
         assertThat(inspect(Api.RERANK, "{\"documents\":[{\"file_id\":\"7\"}]}").references())
@@ -350,10 +362,8 @@ class JsonInspectionTest {
     }
 
     @Test
-    void deepNestingAndLongModelsAreRefused() {
+    void deepNestingIsRefused() {
         assertThatThrownBy(() -> size("{\"messages\":" + "[".repeat(100_000))).hasMessageContaining("nests deeper");
-        assertThatThrownBy(() -> size("{\"model\":\"" + "\\u0061".repeat(100) + "\"}"))
-                .hasMessageContaining("longer");
     }
 
     @Test
