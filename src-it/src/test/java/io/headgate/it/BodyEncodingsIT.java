@@ -1,5 +1,7 @@
 package io.headgate.it;
 
+import com.github.luben.zstd.ZstdOutputStream;
+import org.junit.jupiter.params.provider.CsvSource;
 import static io.headgate.it.ScriptedProvider.delta;
 import static java.util.stream.Collectors.joining;
 import java.util.stream.IntStream;
@@ -72,6 +74,17 @@ class BodyEncodingsIT extends ScriptedScenario {
                 413,
                 "body_too_large");
         assertThat(a.calls()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"25, 200", "26, 400"})
+    void aZstdWindowMayBe32Megabytes(int windowLog, int status) throws Exception {
+        serveA();
+        ByteArrayOutputStream frame = new ByteArrayOutputStream();
+        try (OutputStream out = new ZstdOutputStream(frame).setLong(windowLog)) {
+            out.write(HELLO.getBytes(UTF_8));
+        }
+        assertThat(postEncoded("zstd", frame.toByteArray()).status()).isEqualTo(status);
     }
 
     @Test

@@ -90,11 +90,21 @@ class FramingIT extends ScriptedScenario {
     }
 
     @Test
-    void aBodyOfSixtyMegabytesPassesWhole() throws Exception {
+    void aBodyOfSixtyFourMegabytesPassesWholeAndOneByteMoreDoesNot() throws Exception {
         serveA();
-        String body = HELLO.replace("hi", "x".repeat(60 << 20));
+        String body = HELLO.replace("hi", "x".repeat((64 << 20) - HELLO.length() + "hi".length()));
         assertThat(call(CHAT, body).status()).isEqualTo(200);
         assertThat(a.lastCall().request.rawBody().equals(body)).isTrue();
+        try (RawHttp client = connect().write(START + "Content-Length: " + (body.length() + 1) + "\r\n\r\n")) {
+            assertRefused(client.readResponse(), 413, "body_too_large");
+        }
+    }
+
+    @Test
+    void anotherVersionOfHttpGets505() throws Exception {
+        try (RawHttp client = connect().write("GET /healthz HTTP/2.0\r\nHost: localhost\r\n\r\n")) {
+            assertRefused(client.readResponse(), 505, "bad_request");
+        }
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.headgate.it;
 
+import org.junit.jupiter.params.provider.CsvSource;
 import static io.headgate.it.ScriptedProvider.COMPLETION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -79,6 +80,25 @@ class ProviderErrorsIT extends ScriptedScenario {
         assertThat(reply.body()).isEqualTo(body);
         assertThat(reply.header("x-headgate-reason")).isNull();
         assertThat(a.calls().size() + b.calls().size()).isEqualTo(1);
+    }
+
+    @Test
+    void theFirst256KilobytesOfAnErrorAreRelayed() throws Exception {
+        serveA();
+        a.plays(call -> call.json(400, "x".repeat(300_000)));
+        assertThat(call(CHAT, HELLO).body().length()).isEqualTo(256 << 10);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, true", "1, false"})
+    void aListOfModelsMayBeEightMegabytes(int bytesOver, boolean used) throws Exception {
+        String list = "{\"data\":[{\"id\":\"listed\"}]}";
+        a.plays(call -> call.json(200, list + " ".repeat((8 << 20) - list.length() + bytesOver)));
+        serveA();
+        // The first answer waits only briefly for the list.
+        get("/v1/models");
+        GatewayProcess.until(() -> a.calls().size() == 1 && a.running() == 0);
+        GatewayProcess.until(() -> get("/v1/models").body().contains("listed") == used);
     }
 
     @Test

@@ -69,6 +69,23 @@ class ProviderStateIT extends ScriptedScenario {
     }
 
     @Test
+    void aCallCannotReferToItemsOfTwoAccounts() throws Exception {
+        firstTurnOnB();
+        a.plays(call -> call.json(200, "{\"id\":\"resp_on_a\",\"usage\":{\"input_tokens\":1}}"));
+        call(RESPONSES, "{\"model\":\"m\"}", WEB);
+        String both = """
+                {"model":"m","previous_response_id":"resp_on_a","input":[{"type":"item_reference","id":"msg_1"}]}""";
+        assertRefused(call(RESPONSES, both, WEB), 400, "state_conflict");
+    }
+
+    @Test
+    void aFollowUpWhoseAccountWasRemovedGets410() throws Exception {
+        firstTurnOnB();
+        serveA("", CLIENTS);
+        assertRefused(call(RESPONSES, "{\"model\":\"m\",\"previous_response_id\":\"resp_1\"}", WEB), 410, "account_gone");
+    }
+
+    @Test
     void reasoningInTheMiddleOfABurstIsStillOwned() throws Exception {
         serveTwoClients();
         String words = event("response.output_text.delta", "\"delta\":\"word\"").repeat(150);

@@ -99,4 +99,11 @@ class FormInspectionTest {
         assertThatThrownBy(() -> FormInspection.of(TYPE.replace("b0", "x".repeat(201)), form()))
                 .hasMessageContaining("'boundary' is longer than 200 characters");
     }
+
+    @Test
+    void aFormMayHaveAThousandParts() throws Exception {
+        FormInspection.of(TYPE, form(part("file", "x").repeat(1000)));
+        assertThatThrownBy(() -> FormInspection.of(TYPE, form(part("file", "x").repeat(1001))))
+                .hasMessageContaining("more than 1000 parts");
+    }
 }

@@ -305,6 +305,16 @@ class JsonInspectionTest {
     }
 
     @Test
+    void aCallMayReferTo4096StoredItems() throws Exception {
+        String body = "{\"input\":[%s\"end\"]}";
+        String item = "{\"type\":\"item_reference\",\"id\":\"i\"},";
+
+        assertThat(inspect(Api.RESPONSES, body.formatted(item.repeat(4096))).references()).hasSize(4096);
+        assertThatThrownBy(() -> inspect(Api.RESPONSES, body.formatted(item.repeat(4097))))
+                .hasMessageContaining("more than 4096 stored items");
+    }
+
+    @Test
     void aDocumentToRankRefersToNothing() throws Exception {
         assertThat(inspect(Api.RERANK, "{\"documents\":[{\"file_id\":\"7\"}]}").references())
                 .isEmpty();
