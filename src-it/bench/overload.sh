@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Ten times overload, large prompts included, on a gateway that the launcher sizes for 512 MB. Prints Markdown tables,
-# and fails if resident memory passes 512 MB or any call, health check, scrape or admin request goes unanswered.
+# and fails if resident memory passes 512 MB, the heap keeps growing, or any call, health check, scrape or admin request
+# goes unanswered.
 # Usage: overload.sh [SECONDS]. Needs Linux. Everything stays on loopback.
 set -euo pipefail
 # shellcheck source=build.sh

@@ -103,7 +103,9 @@ class ProviderErrorsIT extends ScriptedScenario {
 
     @Test
     void aRefusedProviderKeyIsNotTheCallers401AndTheKeyLeaksNowhere() throws Exception {
-        serveA();
+        serveA("models: [m]", "");
+        Message unknownModel = call(CHAT, HELLO.replace("\"m\"", "\"other\""));
+        assertRefused(unknownModel, 404, "unknown_model");
         a.plays(call -> call.json(
                 400, error("invalid_request_error", "x", "You sent " + PROVIDER_KEY), "X-Echo: " + PROVIDER_KEY));
         Message echoed = call(CHAT, HELLO);
@@ -114,7 +116,7 @@ class ProviderErrorsIT extends ScriptedScenario {
         assertThat(refused.status()).isEqualTo(502);
         assertThat(refused.body()).contains("refused the gateway's key");
         recordOf(refused);
-        assertThat(echoed + " " + refused + gateway.usageLog() + gateway.output())
+        assertThat(unknownModel + " " + echoed + " " + refused + gateway.usageLog() + gateway.output())
                 .doesNotContain(PROVIDER_KEY);
         for (String path : List.of("/metrics", "/admin/channels", "/admin/config", "/admin/calls")) {
             assertThat(gateway.admin("GET", path).body()).contains(nameOf(a)).doesNotContain(PROVIDER_KEY);

@@ -1,5 +1,8 @@
 package io.headgate.it;
 
+import java.io.IOException;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
 import static io.headgate.it.GatewayProcess.until;
 import static io.headgate.it.ScriptedProvider.delta;
 import static io.headgate.it.ScriptedProvider.event;
@@ -153,8 +156,14 @@ class StreamsIT extends ScriptedScenario {
                 .startsWith(delta("abcd").repeat(50) + "data: {\"error\":")
                 .doesNotContain("[DONE]", "cut\"");
         assertThat(b.calls()).isEmpty();
-        assertThat(recordOf(reply).at("/usage/output_tokens").asInt()).isBetween(49, 51);
-        assertThat(recordOf(reply).at("/usage/estimated").asBoolean()).isTrue();
+        JsonNode usage = recordOf(reply).get("usage");
+        assertThat(usage.get("input_tokens").asInt()).isPositive();
+        assertThat(usage.get("output_tokens").asInt()).isBetween(49, 51);
+        assertThat(usage.get("estimated").asBoolean()).isTrue();
+        for (String tokens : List.of("input_tokens", "output_tokens")) {
+            assertThat(gateway.metric("headgate_" + tokens + "_total", '"' + nameOf(a) + '"'))
+                    .isEqualTo(usage.get(tokens).asInt());
+        }
     }
 
     @Test
@@ -294,5 +303,38 @@ class StreamsIT extends ScriptedScenario {
             assertThat(client.readBody(head, true).body().replace(": keep-alive\n\n", ""))
                     .isEqualTo(delta("b") + DONE);
         }
+    }
+
+    @Test
+    void optInCommentsKeepAQueuedStreamAliveUntilItsTurn() throws Exception {
+        serveA("limits: {concurrency: 1}", "keep_alive_interval: 100ms\nclasses: {interactive: {max_wait: 1m}}\n");
+        try (RawHttp slotHolder = takeTheOnlySlot();
+                RawHttp client = connect().write(RawHttp.post(CHAT, HELLO_STREAMED))) {
+            Message head = client.readHead();
+            assertThat(client.readChunk() + client.readChunk()).isEqualTo(": keep-alive\n\n".repeat(2));
+            assertThat(queued()).isEqualTo(1);
+            a.plays(call -> call.startStream().send(delta("a") + DONE).endStream());
+            slotHolder.reset();
+            assertThat(client.readBody(head, true).body().replace(": keep-alive\n\n", ""))
+                    .isEqualTo(delta("a") + DONE);
+        }
+    }
+
+    @Test
+    void aShedAfterTheFirstCommentIsAnErrorEvent() throws Exception {
+        serveA("limits: {concurrency: 1}", "keep_alive_interval: 100ms\n");
+        try (RawHttp _ = takeTheOnlySlot()) {
+            Message reply = call(CHAT, HELLO_STREAMED, "x-headgate-max-wait: 2s");
+            assertThat(reply.status()).isEqualTo(200);
+            assertThat(reply.body()).startsWith(": keep-alive\n\n").contains("data: {\"error\":", "wait_timeout");
+            assertThat(reply.whole()).isFalse();
+        }
+    }
+
+    private RawHttp takeTheOnlySlot() throws IOException {
+        a.plays(ScriptedProvider.Call::hang);
+        RawHttp client = connect().write(RawHttp.post(CHAT, HELLO));
+        until(() -> a.running() == 1);
+        return client;
     }
 }

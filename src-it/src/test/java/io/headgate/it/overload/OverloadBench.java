@@ -30,6 +30,10 @@ public final class OverloadBench {
     private static final int CALLS_A_SECOND = 10 * SERVED_A_SECOND;
     private static final int CAP_MB = 512;
     private static final int ROWS = 20;
+
+    /** Keeping 600 bytes of each call would add this much between the quarters that a ten-minute run compares. */
+    private static final int ALLOWED_HEAP_GROWTH_MB = 16;
+
     private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(5);
 
     /** Longer than a batch call may wait. */
@@ -41,6 +45,7 @@ public final class OverloadBench {
     private final Timings probes = new Timings();
     private final SplittableRandom random = new SplittableRandom(1);
     private final List<byte[]> bodies = bodies();
+    private final List<Long> heapMbEachSecond = new ArrayList<>();
     private volatile String metrics = "";
 
     private OverloadBench() {}
@@ -70,6 +75,7 @@ public final class OverloadBench {
             call();
             if (call % CALLS_A_SECOND == 0) {
                 probe();
+                heapMbEachSecond.add(metric("headgate_jvm_heap_used_bytes") >> 20);
             }
             if (call % (CALLS_A_SECOND * Math.max(1, seconds / ROWS)) == 0) {
                 printRow(call / CALLS_A_SECOND, gateway);
@@ -81,10 +87,25 @@ public final class OverloadBench {
             return false;
         }
         long peakMb = memoryMb(gateway, "VmHWM");
-        System.out.printf("%nPeak resident memory: %d MB of %d.%n%n", peakMb, CAP_MB);
+        System.out.printf("%nPeak resident memory: %d MB of %d.%n", peakMb, CAP_MB);
+        long earlyHeapMb = leastHeapMbInQuarter(2);
+        long lateHeapMb = leastHeapMbInQuarter(4);
+        System.out.printf("Least heap: %d MB in the second quarter, %d MB in the last.%n%n", earlyHeapMb, lateHeapMb);
         calls.print("Calls that have ended");
         probes.print("Asked every second");
-        return peakMb <= CAP_MB && !calls.anyUnanswered() && !probes.anyUnanswered();
+        return peakMb <= CAP_MB
+                && lateHeapMb - earlyHeapMb <= ALLOWED_HEAP_GROWTH_MB
+                && !calls.anyUnanswered()
+                && !probes.anyUnanswered();
+    }
+
+    /** The lowest reading is the one nearest after a collection. The queue fills in the first quarter. */
+    private long leastHeapMbInQuarter(int quarter) {
+        int seconds = heapMbEachSecond.size();
+        return heapMbEachSecond.subList(seconds * (quarter - 1) / 4, seconds * quarter / 4).stream()
+                .mapToLong(Long::longValue)
+                .min()
+                .orElse(0);
     }
 
     private Process start(String launcher, Path folder, ScriptedProvider provider) throws IOException {
