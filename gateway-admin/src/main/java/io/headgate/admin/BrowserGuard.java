@@ -12,16 +12,19 @@ import org.jspecify.annotations.Nullable;
 public final class BrowserGuard {
     private BrowserGuard() {}
 
-    /** Takes the request's Host and Origin headers. {@code allowedOrigins} may hold "*". */
+    /** Takes the request's Host and Origin headers. */
     public static boolean allows(@Nullable String host, @Nullable String origin, List<String> allowedOrigins) {
         if (host != null && !namesLoopback(host)) {
             return false;
         }
         return origin == null
-                || allowedOrigins.contains(origin)
-                || allowedOrigins.contains("*")
+                || isListed(origin, allowedOrigins)
                 || (host != null
                         && (origin.equalsIgnoreCase("http://" + host) || origin.equalsIgnoreCase("https://" + host)));
+    }
+
+    public static boolean isListed(String origin, List<String> allowedOrigins) {
+        return allowedOrigins.contains(origin) || allowedOrigins.contains("*");
     }
 
     private static boolean namesLoopback(String host) {

@@ -1,5 +1,6 @@
 package io.headgate.server.config;
 
+import io.headgate.server.wire.HeaderFilter;
 import io.headgate.core.config.ChannelConfig;
 import io.headgate.core.config.Endpoint;
 import io.headgate.core.config.ListenerConfig;
@@ -30,23 +31,9 @@ final class ChannelReader {
             Pattern.compile("/(chat/completions|completions|responses|embeddings|messages)$");
     private static final Pattern HEADER_NAME = Pattern.compile("[a-z\\d!#$%&'*+.^_`|~-]+");
 
-    /** These frame the message or belong to one connection; the gateway sets them itself. */
-    private static final Set<String> RESERVED_HEADERS = Set.of(
-            "accept-encoding",
-            "connection",
-            "content-encoding",
-            "content-length",
-            "content-type",
-            "expect",
-            "host",
-            "keep-alive",
-            "proxy-authenticate",
-            "proxy-authorization",
-            "proxy-connection",
-            "te",
-            "trailer",
-            "transfer-encoding",
-            "upgrade");
+    /** The gateway decides these itself, as it does the hop-by-hop ones. */
+    private static final Set<String> RESERVED_HEADERS =
+            Set.of("accept-encoding", "content-encoding", "content-type", "expect", "host");
 
     private final ListenerConfig ownListener;
     private final Timeouts defaultTimeouts;
@@ -162,7 +149,7 @@ final class ChannelReader {
             Secret value = Secrets.inline(entry);
             if (!HEADER_NAME.matcher(name).matches()) {
                 entry.problem("is not a header's name; write `Name: value`");
-            } else if (RESERVED_HEADERS.contains(name)) {
+            } else if (RESERVED_HEADERS.contains(name) || HeaderFilter.HOP_BY_HOP_NAMES.contains(name)) {
                 entry.problem("the gateway sets this header itself; remove it");
             } else if (!entry.isGiven()) {
                 entry.problem("has no value; give one, or remove the header");

@@ -70,10 +70,6 @@ public final class UsageLog implements AutoCloseable {
         return location;
     }
 
-    void flush() {
-        records.flush();
-    }
-
     @Override
     public void close() {
         long unwritten = records.close();

@@ -4,17 +4,12 @@ import io.headgate.server.wire.HeadWriter;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
-import java.util.List;
 
 /** Cross-origin answers, for the origins that the operator has listed. */
 final class Cors {
     private static final int PREFLIGHT_CACHE_SECONDS = 600;
 
     private Cors() {}
-
-    static boolean lists(List<String> origins, String origin) {
-        return origins.contains(origin) || origins.contains("*");
-    }
 
     static void allow(String origin, HeadWriter head) {
         head.header(HttpHeaderNames.ACCESS_CONTROL_ALLOW_ORIGIN, origin)

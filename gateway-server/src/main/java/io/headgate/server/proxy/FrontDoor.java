@@ -59,7 +59,7 @@ final class FrontDoor {
         HttpHeaders headers = request.headers();
         List<String> origins = settings.config().proxy().corsOrigins();
         String origin = headers.get(HttpHeaderNames.ORIGIN);
-        if (origin != null && Cors.lists(origins, origin)) {
+        if (origin != null && BrowserGuard.isListed(origin, origins)) {
             reply.allowOrigin(origin);
             if (request.method().equals(HttpMethod.OPTIONS)) {
                 reply.answerLocally(204, Cors.preflight(headers), new byte[0]);

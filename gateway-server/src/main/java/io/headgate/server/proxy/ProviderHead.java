@@ -54,7 +54,7 @@ record ProviderHead(int status, HttpHeaders headers, Map<String, String> rateLim
             return List.of();
         }
         ProviderProfile profile = from.channel().profile();
-        boolean resetsAreDates = profile.name().equals("anthropic");
+        boolean resetsAreDates = from.isAnthropic();
         return RateLimitHeaders.read(
                 profile, rateLimitHeaders, resetsAreDates ? providerTimeMillis() : System.currentTimeMillis());
     }

@@ -1,5 +1,6 @@
 package io.headgate.server.upstream;
 
+import io.headgate.core.provider.Profiles;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -110,6 +111,11 @@ public final class Destination {
         HeadWriter lines = HeadWriter.start();
         headers.forEach(header -> lines.header(header.getKey(), header.getValue()));
         return lines.toLines();
+    }
+
+    /** Anthropic's own API, and not just one that takes its dialect. */
+    public boolean isAnthropic() {
+        return channel.profile().name().equals(Profiles.ANTHROPIC.name());
     }
 
     public ChannelConfig channel() {

@@ -61,8 +61,7 @@ public final class ModelListing implements ResponseListener {
 
     private void send(Destination destination) {
         ChannelConfig channel = destination.channel();
-        boolean anthropic = channel.profile().apis().contains(Api.MESSAGES)
-                && !channel.profile().apis().contains(Api.EMBEDDINGS);
+        boolean anthropic = destination.isAnthropic();
         HttpHeaders headers = new DefaultHttpHeaders();
         if (anthropic) {
             headers.set("anthropic-version", "2023-06-01");

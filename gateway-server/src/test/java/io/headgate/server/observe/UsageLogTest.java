@@ -77,12 +77,11 @@ class UsageLogTest {
     void rotatesAndKeepsWithinTheTotal(String name) throws IOException {
         Path logs = Files.createDirectory(folder.resolve(name));
         Files.writeString(logs.resolve("usage-8080.jsonl.4"), "from when the total was larger");
-        try (UsageLog log = open(new StorageConfig(logs.toString(), null, 10_000, 30_000))) {
+        StorageConfig storage = new StorageConfig(logs.toString(), null, 10_000, 30_000);
+        try (UsageOutput output = new UsageOutput(logs.resolve("usage-8080.jsonl").toString(), storage)) {
             for (int i = 0; i < 100; i++) {
-                log.record(line(TestCalls.RETRIED_STREAM));
-                log.flush();
+                output.write(line(TestCalls.RETRIED_STREAM));
             }
-            assertThat(log.dropped()).isZero();
         }
         try (Stream<Path> files = Files.list(logs)) {
             assertThat(files.toList())
@@ -134,7 +133,7 @@ class UsageLogTest {
         Path file = folder.resolve("usage.jsonl");
         try (UsageLog log = open(file)) {
             log.record(line(TestCalls.RETRIED_STREAM));
-            log.flush();
+            await().until(() -> Files.exists(file) && Files.size(file) > 0);
             Files.delete(file);
             log.record(line(TestCalls.RETRIED_STREAM));
         }
@@ -157,9 +156,8 @@ class UsageLogTest {
         try (UsageLog log = open(file)) {
             for (int i = 0; i < 3; i++) {
                 log.record(line(TestCalls.RETRIED_STREAM));
-                log.flush();
             }
-            assertThat(log.dropped()).isEqualTo(3);
+            await().until(log::dropped, dropped -> dropped == 3);
 
             Files.delete(file);
             log.record(line(TestCalls.RETRIED_STREAM));
@@ -173,8 +171,7 @@ class UsageLogTest {
     void aFolderThatCannotBeMadeIsCounted() throws IOException {
         try (UsageLog log = open(Files.createFile(folder.resolve("a-file")).resolve("usage.jsonl"))) {
             log.record(line(TestCalls.RETRIED_STREAM));
-            log.flush();
-            assertThat(log.dropped()).isEqualTo(1);
+            await().until(log::dropped, dropped -> dropped == 1);
         }
     }
 
