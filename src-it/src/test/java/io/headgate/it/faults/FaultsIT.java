@@ -1,5 +1,6 @@
 package io.headgate.it.faults;
 
+import tools.jackson.databind.JsonNode;
 import static io.headgate.it.GatewayProcess.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -70,6 +71,7 @@ class FaultsIT {
                     assertThat(gateway.admin("GET", "/metrics").body()).contains("\n" + gauge);
                     await(gauge).atMost(GatewayProcess.PATIENCE).until(() -> gateway.metric(gauge), sum -> sum == 0);
                 }
+                assertNoClientHasACall(gateway);
                 until(() -> provider.running() == 0);
                 // The test's own connections to the admin port stay open.
                 until(() -> sockets(gateway) <= idleSockets + 2);
@@ -81,6 +83,13 @@ class FaultsIT {
         assertThat(endings).containsKeys("served", "failed", "refused", "aborted", "cancelled");
         assertThat(endings.get("served")).as("calls served").isGreaterThan(CALLS / 4);
         assertThat(endings.get("reason invalid_api_key").longValue()).isEqualTo(callsWithAWrongKey());
+    }
+
+    private static void assertNoClientHasACall(GatewayProcess gateway) {
+        JsonNode clients = GatewayProcess.JSON.readTree(gateway.admin("GET", "/admin/clients").body());
+        for (String calls : List.of("queued", "in_flight")) {
+            assertThat(clients.findValuesAsString(calls)).as(calls).containsOnly("0");
+        }
     }
 
     /** A long run is worth compiling well. It traces only some buffers, and still counts them all. */

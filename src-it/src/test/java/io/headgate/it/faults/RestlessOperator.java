@@ -30,7 +30,7 @@ final class RestlessOperator {
                 + """
                 clients:
                   - {name: web, key: %s}
-                  - {name: job, key: %s, class: batch}
+                  - {name: job, key: %s, class: batch, limits: {concurrency: 32, tpm: 2000000000}}
                 classes: {interactive: {max_wait: 1s}, batch: {max_wait: 2s, min_share: 0.3}}
                 queue: {max_calls: %d}
                 keep_alive_interval: %s
