@@ -7,7 +7,7 @@ set -euo pipefail
 source "$(dirname "$0")/build.sh"
 seconds=${1:-60} pattern=${2:-.}
 jazzer_version=0.30.0
-product='io.headgate.core.**:io.headgate.server.**'
+product='io.headgate.core.**:io.headgate.server.**:io.headgate.sim.trace.**'
 work=$root/src-it/target/fuzz
 
 for artifact in jazzer jazzer-api; do

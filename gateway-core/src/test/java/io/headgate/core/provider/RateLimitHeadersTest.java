@@ -186,7 +186,8 @@ class RateLimitHeadersTest {
                     headers.put(family.header(field), value.toString());
                 }
             }
-            List<Reading> readings = RateLimitHeaders.read(Profiles.OPENAI, headers, NOW);
+            ProviderProfile profile = Profiles.all().get(i % Profiles.all().size());
+            List<Reading> readings = RateLimitHeaders.read(profile, headers, NOW);
 
             assertThat(readings.stream().map(Reading::budget)).as("%s", headers).doesNotHaveDuplicates();
             assertThat(readings).as("%s", headers).allMatch(RateLimitHeadersTest::isSane);

@@ -11,8 +11,12 @@ import io.headgate.server.request.Rewrite;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Any bytes as a file leave the model beside it readable, and any bytes as a form are read consistently or refused. */
+/**
+ * Any bytes as a file leave the model beside it readable. Any bytes as a form, or as its Content-Type, are read
+ * consistently or refused.
+ */
 public final class FormFuzz {
+    private static final String PATH = "/v1/audio/transcriptions";
     private static final String TYPE = "multipart/form-data; boundary=edge";
     private static final String MODEL = "--edge\r\nContent-Disposition: form-data; name=\"model\"\r\n\r\n";
     private static final String FILE =
@@ -24,7 +28,9 @@ public final class FormFuzz {
             FILE + "\r\n--edg\r\n\r\n" + MODEL + "m\r\n" + END,
             "preamble\r\n" + FILE + "abc\r\n" + END + "epilogue",
             MODEL + "m\r\n--edge\r\ncontent-disposition: form-data; x=\"; name=y\"; name=stream\r\nA: b\r\n\r\ntrue\r\n"
-                    + END);
+                    + END,
+            "Multipart/Form-Data; charset=utf-8; BOUNDARY=\"edge\"",
+            "multipart/form-data; x=\"; boundary=other\\\"\";\tboundary=edge; boundary*=UTF-8''edge");
 
     /** The search moves a window of about this size along the body. */
     private static final int WINDOW_BYTES = 16 << 10;
@@ -33,6 +39,7 @@ public final class FormFuzz {
 
     public static void fuzzerTestOneInput(byte[] input) {
         asAForm(input);
+        asAContentType(new String(input, ISO_8859_1));
         String content = new String(input, ISO_8859_1).replace("--edge", "--edgy");
         int padding = WINDOW_BYTES - FILE.length() - Math.floorMod(content.hashCode(), 64);
         asAFile(content);
@@ -45,6 +52,19 @@ public final class FormFuzz {
         Inspection inspection = assertDoesNotThrow(() -> inspect(form));
         assertThat(inspection.model()).isEqualTo("old");
         assertThat(Bodies.rewrite(inspection, form, RENAME)).isEqualTo((start + "new\r\n" + END).getBytes(ISO_8859_1));
+    }
+
+    private static void asAContentType(String type) {
+        try {
+            byte[] form = (MODEL + "m\r\n" + END).getBytes(ISO_8859_1);
+            assertThat(Bodies.inspect(PATH, type, form).model()).isEqualTo("m");
+        } catch (RefusedException e) {
+            assertThat(e.refusal().status()).isEqualTo(400);
+            return;
+        }
+        String outsideQuotes = type.replace("\"edge\"", "edge").replaceAll("(?s)\"([^\"\\\\]++|\\\\.)*+\"", "");
+        assertThat(outsideQuotes).matches("(?is)multipart/form-data.*;\\s*boundary=edge\\s*(;.*)?");
+        assertThat(outsideQuotes).doesNotMatch("(?is)(.*;\\s*boundary[*=]){2}.*");
     }
 
     private static void asAForm(byte[] form) {
@@ -65,6 +85,6 @@ public final class FormFuzz {
     }
 
     private static Inspection inspect(byte[] form) throws RefusedException {
-        return Bodies.inspect("/v1/audio/transcriptions", TYPE, form);
+        return Bodies.inspect(PATH, TYPE, form);
     }
 }

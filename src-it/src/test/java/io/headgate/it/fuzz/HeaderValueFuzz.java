@@ -1,5 +1,6 @@
 package io.headgate.it.fuzz;
 
+import io.headgate.core.provider.ProviderProfile;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -26,6 +27,9 @@ public final class HeaderValueFuzz {
             "-1|0.5|2027-01-02T15:00:00Z|Sat, 02 Jan 2027 15:00:30 GMT|[{\"error\":{\"details\":[{\"retryDelay\":\"3s\"}]}}]",
             "9223372036854775807| 7 |1798902000000|0|<html>\r\nx-injected: 1\r\n\r\n");
 
+    private static final List<String> HEADER_FAMILIES =
+            List.of("x-ratelimit-%s-tokens", "x-ratelimit-%s-requests", "anthropic-ratelimit-input-tokens-%s");
+
     private static final long NOW_EPOCH_MILLIS = 1_798_902_000_000L;
     private static final BigDecimal LARGEST_COUNT = new BigDecimal("1000000000001");
 
@@ -34,21 +38,16 @@ public final class HeaderValueFuzz {
     public static void fuzzerTestOneInput(byte[] input) {
         String text = new String(input, UTF_8);
         String[] values = (text + "||||").split("\\|", 6);
+        // One profile and family for each input keeps a run fast.
+        ProviderProfile profile = Profiles.all().get(input.length % Profiles.all().size());
+        String family = HEADER_FAMILIES.get(input.length / Profiles.all().size() % HEADER_FAMILIES.size());
         Map<String, String> headers = Map.of(
-                "x-ratelimit-limit-tokens", values[0],
-                "x-ratelimit-remaining-tokens", values[1],
-                "x-ratelimit-reset-tokens", values[2],
+                family.formatted("limit"), values[0],
+                family.formatted("remaining"), values[1],
+                family.formatted("reset"), values[2],
                 "retry-after", values[3]);
-        checkReading(headers, count(values[0]), count(values[1]));
-
-        ErrorBody body = ErrorBodies.parse(values[4].getBytes(UTF_8));
-        for (int status : new int[] {200, 400, 429, 503}) {
-            long hint = ProviderErrors.classify(Profiles.OPENAI, status, headers, body, NOW_EPOCH_MILLIS)
-                    .retryAfterNanos();
-            if (hint != Reading.UNKNOWN) {
-                assertThat(Duration.ofNanos(hint)).isBetween(Duration.ofMillis(50), Duration.ofMinutes(5));
-            }
-        }
+        checkReading(profile, headers, count(values[0]), count(values[1]));
+        checkHint(profile, headers, ErrorBodies.parse(values[4].getBytes(UTF_8)));
 
         ByteBuf head = HeadWriter.start().header("name", text).finish(ByteBufAllocator.DEFAULT, 0);
         String written = head.toString(ISO_8859_1);
@@ -56,8 +55,17 @@ public final class HeaderValueFuzz {
         assertThat(written).matches("name: [^\\x00-\\x08\\x0a-\\x1f\\x7f]*\r\n\r\n");
     }
 
-    private static void checkReading(Map<String, String> headers, long limit, long remaining) {
-        List<Reading> readings = RateLimitHeaders.read(Profiles.OPENAI, headers, NOW_EPOCH_MILLIS);
+    private static void checkHint(ProviderProfile profile, Map<String, String> headers, ErrorBody body) {
+        for (int status : new int[] {200, 400, 429, 503}) {
+            long hint = ProviderErrors.classify(profile, status, headers, body, NOW_EPOCH_MILLIS).retryAfterNanos();
+            if (hint != Reading.UNKNOWN) {
+                assertThat(Duration.ofNanos(hint)).isBetween(Duration.ofMillis(50), Duration.ofMinutes(5));
+            }
+        }
+    }
+
+    private static void checkReading(ProviderProfile profile, Map<String, String> headers, long limit, long remaining) {
+        List<Reading> readings = RateLimitHeaders.read(profile, headers, NOW_EPOCH_MILLIS);
         boolean saysNothing = limit == 0 || (limit == Reading.UNKNOWN && remaining == Reading.UNKNOWN);
         assertThat(readings).hasSize(saysNothing ? 0 : 1);
         for (Reading reading : readings) {

@@ -25,7 +25,11 @@ public final class Seeds {
             new Target(FormFuzz.class, FormFuzz::fuzzerTestOneInput, FormFuzz.SEEDS),
             new Target(HeaderValueFuzz.class, HeaderValueFuzz::fuzzerTestOneInput, HeaderValueFuzz.SEEDS),
             new Target(RouteFuzz.class, RouteFuzz::fuzzerTestOneInput, RouteFuzz.SEEDS),
-            new Target(DurationFuzz.class, DurationFuzz::fuzzerTestOneInput, DurationFuzz.SEEDS));
+            new Target(DurationFuzz.class, DurationFuzz::fuzzerTestOneInput, DurationFuzz.SEEDS),
+            new Target(CsvTraceFuzz.class, CsvTraceFuzz::fuzzerTestOneInput, CsvTraceFuzz.SEEDS),
+            new Target(UsageLogFuzz.class, UsageLogFuzz::fuzzerTestOneInput, UsageLogFuzz.SEEDS),
+            new Target(OwnerJournalFuzz.class, OwnerJournalFuzz::fuzzerTestOneInput, OwnerJournalFuzz.SEEDS),
+            new Target(ConfigFuzz.class, ConfigFuzz::fuzzerTestOneInput, ConfigFuzz.SEEDS));
 
     private Seeds() {}
 
