@@ -62,7 +62,8 @@ public final class Gateway implements GatewayControl, AutoCloseable {
     private final LockedScheduler admission;
     private final @Nullable Cluster cluster;
     private final MemoryBudget bodyMemory;
-    private final MemoryBudget replyMemory = new MemoryBudget(Runtime.getRuntime().maxMemory() / REPLY_PART_OF_HEAP);
+    private final MemoryBudget replyMemory =
+            new MemoryBudget(Runtime.getRuntime().maxMemory() / REPLY_PART_OF_HEAP);
     private final SavedState savedState;
     private final Observers observers;
     private final ProxyServer proxy;

@@ -1,10 +1,10 @@
 package io.headgate.it;
 
-import static org.assertj.core.api.Assertions.withinPercentage;
 import static io.headgate.it.GatewayProcess.until;
 import static io.headgate.it.ScriptedProvider.delta;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.headgate.it.RawHttp.Message;
 import java.io.IOException;

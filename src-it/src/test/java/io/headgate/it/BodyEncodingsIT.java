@@ -1,25 +1,25 @@
 package io.headgate.it;
 
-import com.github.luben.zstd.ZstdOutputStream;
-import org.junit.jupiter.params.provider.CsvSource;
-import static io.headgate.it.ScriptedProvider.delta;
-import static java.util.stream.Collectors.joining;
-import java.util.stream.IntStream;
 import static io.headgate.it.ScriptedProvider.COMPLETION;
+import static io.headgate.it.ScriptedProvider.delta;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdOutputStream;
 import io.headgate.it.RawHttp.Message;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Bodies that are compressed, or uploaded in chunks. */

@@ -82,7 +82,8 @@ class ProviderStateIT extends ScriptedScenario {
     void aFollowUpWhoseAccountWasRemovedGets410() throws Exception {
         firstTurnOnB();
         serveA("", CLIENTS);
-        assertRefused(call(RESPONSES, "{\"model\":\"m\",\"previous_response_id\":\"resp_1\"}", WEB), 410, "account_gone");
+        assertRefused(
+                call(RESPONSES, "{\"model\":\"m\",\"previous_response_id\":\"resp_1\"}", WEB), 410, "account_gone");
     }
 
     @Test

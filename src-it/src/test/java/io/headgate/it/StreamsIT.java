@@ -1,8 +1,5 @@
 package io.headgate.it;
 
-import java.io.IOException;
-import java.util.List;
-import tools.jackson.databind.JsonNode;
 import static io.headgate.it.GatewayProcess.until;
 import static io.headgate.it.ScriptedProvider.delta;
 import static io.headgate.it.ScriptedProvider.event;
@@ -12,7 +9,9 @@ import static org.awaitility.Awaitility.await;
 
 import io.headgate.it.RawHttp.Message;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
@@ -21,6 +20,7 @@ import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 class StreamsIT extends ScriptedScenario {
     private static final String RESPONSES = "{\"model\":\"m\",\"stream\":true,\"input\":\"hi\"}";

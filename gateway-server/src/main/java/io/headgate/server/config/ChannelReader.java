@@ -1,6 +1,5 @@
 package io.headgate.server.config;
 
-import io.headgate.server.wire.HeaderFilter;
 import io.headgate.core.config.ChannelConfig;
 import io.headgate.core.config.Endpoint;
 import io.headgate.core.config.ListenerConfig;
@@ -9,6 +8,7 @@ import io.headgate.core.config.Secret;
 import io.headgate.core.config.Timeouts;
 import io.headgate.core.provider.Profiles;
 import io.headgate.core.provider.ProviderProfile;
+import io.headgate.server.wire.HeaderFilter;
 import java.net.URI;
 import java.util.Collections;
 import java.util.HashMap;

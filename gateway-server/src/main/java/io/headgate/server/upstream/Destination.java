@@ -1,6 +1,5 @@
 package io.headgate.server.upstream;
 
-import io.headgate.core.provider.Profiles;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -9,6 +8,7 @@ import io.headgate.core.config.ChannelConfig;
 import io.headgate.core.config.Endpoint;
 import io.headgate.core.config.Secret;
 import io.headgate.core.provider.Dialect;
+import io.headgate.core.provider.Profiles;
 import io.headgate.server.wire.HeadWriter;
 import io.headgate.server.wire.HeaderFilter;
 import io.netty.handler.codec.http.DefaultHttpHeaders;

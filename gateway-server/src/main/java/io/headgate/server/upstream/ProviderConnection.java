@@ -1,12 +1,12 @@
 package io.headgate.server.upstream;
 
-import io.headgate.server.wire.ReadBuffers;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headgate.admin.HeaderLimits;
 import io.headgate.core.provider.Failure;
 import io.headgate.server.wire.Deadline;
 import io.headgate.server.wire.HeaderNames;
+import io.headgate.server.wire.ReadBuffers;
 import io.headgate.server.wire.Transport;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;

@@ -1,9 +1,9 @@
 package io.headgate.server.wire;
 
-import io.netty.util.concurrent.Ticker;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.netty.util.concurrent.EventExecutor;
+import io.netty.util.concurrent.Ticker;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 

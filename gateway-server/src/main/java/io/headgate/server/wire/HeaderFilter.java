@@ -17,8 +17,16 @@ import java.util.stream.Stream;
 /** Copies the headers that may cross the gateway. Hop-by-hop ones never do (RFC 9110, section 7.6.1). */
 public final class HeaderFilter {
     public static final List<String> HOP_BY_HOP_NAMES = List.of(
-            "connection", "keep-alive", "proxy-connection", "proxy-authenticate", "proxy-authorization", "te", "trailer",
-            "transfer-encoding", "upgrade", "content-length");
+            "connection",
+            "keep-alive",
+            "proxy-connection",
+            "proxy-authenticate",
+            "proxy-authorization",
+            "te",
+            "trailer",
+            "transfer-encoding",
+            "upgrade",
+            "content-length");
 
     public static final HeaderFilter HOP_BY_HOP =
             new HeaderFilter(new AsciiString[] {AsciiString.cached("x-headgate-")}).alsoDropping(HOP_BY_HOP_NAMES);

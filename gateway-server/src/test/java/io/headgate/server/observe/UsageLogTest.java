@@ -78,7 +78,8 @@ class UsageLogTest {
         Path logs = Files.createDirectory(folder.resolve(name));
         Files.writeString(logs.resolve("usage-8080.jsonl.4"), "from when the total was larger");
         StorageConfig storage = new StorageConfig(logs.toString(), null, 10_000, 30_000);
-        try (UsageOutput output = new UsageOutput(logs.resolve("usage-8080.jsonl").toString(), storage)) {
+        try (UsageOutput output =
+                new UsageOutput(logs.resolve("usage-8080.jsonl").toString(), storage)) {
             for (int i = 0; i < 100; i++) {
                 output.write(line(TestCalls.RETRIED_STREAM));
             }

@@ -297,7 +297,8 @@ class JsonInspectionTest {
     void aModelNameMayHave256BytesHoweverItIsEscaped(String letter, int most) throws Exception {
         String body = "{\"model\":\"%s\"}";
 
-        assertThat(inspect(Api.CHAT, body.formatted(letter.repeat(most))).model()).hasSize(most);
+        assertThat(inspect(Api.CHAT, body.formatted(letter.repeat(most))).model())
+                .hasSize(most);
         for (int tooMany : new int[] {most + 1, 9000}) {
             assertThatThrownBy(() -> size(body.formatted(letter.repeat(tooMany))))
                     .hasMessageContaining("longer than 256 bytes");
@@ -309,7 +310,8 @@ class JsonInspectionTest {
         String body = "{\"input\":[%s\"end\"]}";
         String item = "{\"type\":\"item_reference\",\"id\":\"i\"},";
 
-        assertThat(inspect(Api.RESPONSES, body.formatted(item.repeat(4096))).references()).hasSize(4096);
+        assertThat(inspect(Api.RESPONSES, body.formatted(item.repeat(4096))).references())
+                .hasSize(4096);
         assertThatThrownBy(() -> inspect(Api.RESPONSES, body.formatted(item.repeat(4097))))
                 .hasMessageContaining("more than 4096 stored items");
     }

@@ -1,6 +1,5 @@
 package io.headgate.it.faults;
 
-import tools.jackson.databind.JsonNode;
 import static io.headgate.it.GatewayProcess.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -24,6 +23,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Clients, a provider and an operator all misbehave at once. The seed fixes what each call's client and provider do;
@@ -86,7 +86,8 @@ class FaultsIT {
     }
 
     private static void assertNoClientHasACall(GatewayProcess gateway) {
-        JsonNode clients = GatewayProcess.JSON.readTree(gateway.admin("GET", "/admin/clients").body());
+        JsonNode clients = GatewayProcess.JSON.readTree(
+                gateway.admin("GET", "/admin/clients").body());
         for (String calls : List.of("queued", "in_flight")) {
             assertThat(clients.findValuesAsString(calls)).as(calls).containsOnly("0");
         }

@@ -1,6 +1,5 @@
 package io.headgate.it.fuzz;
 
-import io.headgate.core.provider.ProviderProfile;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headgate.core.provider.ErrorBody;
 import io.headgate.core.provider.Profiles;
 import io.headgate.core.provider.ProviderErrors;
+import io.headgate.core.provider.ProviderProfile;
 import io.headgate.core.provider.RateLimitHeaders;
 import io.headgate.core.provider.Reading;
 import io.headgate.server.provider.ErrorBodies;
@@ -39,13 +39,18 @@ public final class HeaderValueFuzz {
         String text = new String(input, UTF_8);
         String[] values = (text + "||||").split("\\|", 6);
         // One profile and family for each input keeps a run fast.
-        ProviderProfile profile = Profiles.all().get(input.length % Profiles.all().size());
+        ProviderProfile profile =
+                Profiles.all().get(input.length % Profiles.all().size());
         String family = HEADER_FAMILIES.get(input.length / Profiles.all().size() % HEADER_FAMILIES.size());
         Map<String, String> headers = Map.of(
-                family.formatted("limit"), values[0],
-                family.formatted("remaining"), values[1],
-                family.formatted("reset"), values[2],
-                "retry-after", values[3]);
+                family.formatted("limit"),
+                values[0],
+                family.formatted("remaining"),
+                values[1],
+                family.formatted("reset"),
+                values[2],
+                "retry-after",
+                values[3]);
         checkReading(profile, headers, count(values[0]), count(values[1]));
         checkHint(profile, headers, ErrorBodies.parse(values[4].getBytes(UTF_8)));
 
@@ -57,7 +62,8 @@ public final class HeaderValueFuzz {
 
     private static void checkHint(ProviderProfile profile, Map<String, String> headers, ErrorBody body) {
         for (int status : new int[] {200, 400, 429, 503}) {
-            long hint = ProviderErrors.classify(profile, status, headers, body, NOW_EPOCH_MILLIS).retryAfterNanos();
+            long hint = ProviderErrors.classify(profile, status, headers, body, NOW_EPOCH_MILLIS)
+                    .retryAfterNanos();
             if (hint != Reading.UNKNOWN) {
                 assertThat(Duration.ofNanos(hint)).isBetween(Duration.ofMillis(50), Duration.ofMinutes(5));
             }

@@ -24,6 +24,8 @@ public final class OwnerJournalFuzz {
     private OwnerJournalFuzz() {}
 
     public static void fuzzerTestOneInput(byte[] input) {
-        ScratchFile.holding(input, file -> new OwnerJournal(file, WRITER, _ -> {}, null).owners().find(1));
+        ScratchFile.holding(
+                input,
+                file -> new OwnerJournal(file, WRITER, _ -> {}, null).owners().find(1));
     }
 }

@@ -28,7 +28,8 @@ public final class UsageLogFuzz {
 
     private static final Map<String, String> ENV =
             Map.of("OPENAI_API_KEY", "sk-unused", "OPENAI_BASE_URL", "http://127.0.0.1:9/v1");
-    private static final Policy POLICY = assertDoesNotThrow(() -> ConfigSource.of(null, ENV).loadPolicy());
+    private static final Policy POLICY =
+            assertDoesNotThrow(() -> ConfigSource.of(null, ENV).loadPolicy());
     private static final ReplayOptions OPTIONS = new ReplayOptions(1, null, null, Map.of(), Map.of(), 1);
 
     private UsageLogFuzz() {}
