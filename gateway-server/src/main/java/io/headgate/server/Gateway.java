@@ -80,9 +80,6 @@ public final class Gateway implements GatewayControl, AutoCloseable {
                 ? null
                 : new Cluster(config.cluster(), admission, env.getOrDefault("HOSTNAME", "replica"));
         savedState = new SavedState(config, admission, cluster == null ? null : cluster.owners());
-        if (cluster != null) {
-            cluster.start();
-        }
         observers = new Observers(this, config, savedState::attemptEnded);
         reloader = source == null || source.file() == null ? null : new ConfigReloader(source, config, this::apply);
         proxy = new ProxyServer(
@@ -97,6 +94,10 @@ public final class Gateway implements GatewayControl, AutoCloseable {
                         new IdempotentCalls(System::nanoTime),
                         inspectors,
                         observers));
+        savedState.awaitRestored();
+        if (cluster != null) {
+            cluster.start();
+        }
         admin = AdminServer.start(config.admin().listener(), () -> settings.adminTls(), this, observers.monitoring());
         proxy.accept();
         if (reloader != null) {

@@ -1,5 +1,6 @@
 package io.headgate.server;
 
+import java.util.concurrent.CompletableFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -42,6 +43,7 @@ final class SavedState implements AutoCloseable {
     private final LockedScheduler admission;
     private final Path folder;
     private final StateFile learned;
+    private final CompletableFuture<?> restored;
     private final OwnerJournal journal;
     private final AtomicBoolean urgent = new AtomicBoolean(true);
     private final AtomicBoolean flowing = new AtomicBoolean();
@@ -54,10 +56,19 @@ final class SavedState implements AutoCloseable {
         folder = Path.of(config.storage().dataDir());
         int port = config.proxy().listener().port();
         learned = new StateFile(folder.resolve("state-" + port + ".json"));
+        restored = CompletableFuture.runAsync(this::restore, writer);
+        journal = new OwnerJournal(folder.resolve("owners-" + port + ".jsonl"), writer, this::failed, shared);
+    }
+
+    private void restore() {
         learned.load()
                 .ifPresent(saved -> admission.run(
                         (scheduler, now, out) -> scheduler.restore(saved.state(), saved.elapsedNanos(), now)));
-        journal = new OwnerJournal(folder.resolve("owners-" + port + ".jsonl"), writer, this::failed, shared);
+    }
+
+    /** Reading takes a quarter of a start, so the rest of the start goes on beside it. */
+    void awaitRestored() {
+        restored.join();
     }
 
     StateOwners owners() {
