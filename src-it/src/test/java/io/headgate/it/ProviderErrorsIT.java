@@ -1,6 +1,7 @@
 package io.headgate.it;
 
 import static io.headgate.it.ScriptedProvider.COMPLETION;
+import static io.headgate.it.ScriptedProvider.delta;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -61,6 +62,38 @@ class ProviderErrorsIT extends ScriptedScenario {
         String unfiltered = COMPLETION.replace("\"index\":0", "\"content_filter_result\":{\"error\":{\"code\":\"x\"}}");
         a.plays(call -> call.json(200, unfiltered));
         assertThat(call(CHAT, HELLO).body()).isEqualTo(unfiltered);
+    }
+
+    @Test
+    void aCallThatTheCreditDoesNotCoverGetsTheProvidersWordsAndTheNextIsServed() throws Exception {
+        serve(channel(a, "openrouter", ""), "");
+        String refusal = "{\"error\":{\"code\":402,\"message\":\"You can only afford 27342.\"}}";
+        a.plays(call -> call.json(402, refusal));
+        Message reply = call(CHAT, HELLO);
+        assertThat(reply.status()).isEqualTo(402);
+        assertThat(reply.body()).isEqualTo(refusal);
+
+        a.plays(call -> call.json(200, COMPLETION));
+        assertThat(call(CHAT, HELLO).body()).isEqualTo(COMPLETION);
+    }
+
+    @Test
+    void aStreamIsSentAgainWithoutTheUsageOptionThatItsProviderRefused() throws Exception {
+        serveA();
+        String refusal = "{\"detail\":[{\"type\":\"extra_forbidden\",\"loc\":[\"body\",\"stream_options\"]}]}";
+        a.plays(call -> {
+            if (call.request.body().contains("stream_options")) {
+                call.json(422, refusal);
+            } else {
+                call.startStream().send(delta("a") + DONE).endStream();
+            }
+        });
+        Message reply = call(CHAT, HELLO_STREAMED);
+        assertThat(reply.body()).isEqualTo(delta("a") + DONE);
+        assertThat(recordOf(reply).path("attempts")).hasSize(2);
+
+        String callersOwn = "{\"stream_options\":{}," + HELLO_STREAMED.substring(1);
+        assertThat(call(CHAT, callersOwn).body()).isEqualTo(refusal);
     }
 
     @Test

@@ -25,6 +25,7 @@ final class Feedback {
     private static final long CROWDED_REST_NANOS = Seconds.toNanos(0.1);
 
     private static final long QUOTA_REST_NANOS = Seconds.toNanos(60);
+    private static final long OUTAGE_REST_NANOS = Seconds.toNanos(3);
 
     private static final double COLD_SECONDS = 8;
 
@@ -54,6 +55,9 @@ final class Feedback {
                 ticket.admission.history.record(ticket.admission.spec().size(), used);
                 ticket.target.channel().slots.completed(ticket, now);
                 ticket.target.channel().circuit.succeeded(ticket.number, ticket.grantedNanos, now);
+                if (ticket.debits.length > 0) {
+                    ticket.target.pools().getFirst().succeeded();
+                }
                 yield used;
             }
             case Outcome.Failed(Failure failure) -> {
@@ -102,7 +106,11 @@ final class Feedback {
                 restModel(ticket, Math.max(failure.retryAfterNanos(), QUOTA_REST_NANOS), now);
             }
             case BAD_KEY -> circuit.park("the provider refused its key", ticket.probe, now);
-            case NEVER_FITS, CALLER_FAULT -> abandoned(ticket);
+            case NEVER_FITS, UNAFFORDABLE, CALLER_FAULT -> abandoned(ticket);
+            case MODEL_UNAVAILABLE -> {
+                abandoned(ticket);
+                modelFailed(ticket, failure, now);
+            }
             case OVERLOADED, SERVER_ERROR, TIMEOUT, CONNECTION_LOST, UNREACHABLE -> {
                 // How long a stream ran before it broke says nothing of how long a probe must last.
                 long tookNanos = worked ? 0 : now - ticket.grantedNanos;
@@ -120,11 +128,21 @@ final class Feedback {
                     OUT_OF_QUOTA,
                     MODEL_OUT_OF_QUOTA,
                     NEVER_FITS,
+                    UNAFFORDABLE,
+                    MODEL_UNAVAILABLE,
                     OVERLOADED,
                     BAD_KEY,
                     UNREACHABLE -> true;
             case CALLER_FAULT, SERVER_ERROR, TIMEOUT, CONNECTION_LOST -> false;
         };
+    }
+
+    private static void modelFailed(Ticket ticket, Failure failure, long now) {
+        if (ticket.debits.length > 0 && ticket.target.pools().getFirst().isDownAfter(ticket.admission.attempts)) {
+            restModel(ticket, Math.max(failure.retryAfterNanos(), OUTAGE_REST_NANOS), now);
+        } else {
+            pause(ticket, failure.retryAfterNanos(), now);
+        }
     }
 
     private static void throttled(Ticket ticket, Failure failure, long now) {

@@ -25,12 +25,12 @@ final class RetryPolicy {
         Admission call = failed.admission;
         Failure.Kind kind = failure.kind();
         call.failedOn = failed.target.channel();
-        if (kind == Failure.Kind.NEVER_FITS) {
+        if (kind == Failure.Kind.NEVER_FITS || kind == Failure.Kind.UNAFFORDABLE) {
             call.tooLargeFor = Stream.concat(call.tooLargeFor.stream(), Stream.of(failed.target.account()))
                     .toList();
         }
-        // A call that never reached the provider added nothing to its load.
-        boolean budgeted = kind != Failure.Kind.UNREACHABLE;
+        // Neither adds to the load of a provider that is in trouble.
+        boolean budgeted = kind != Failure.Kind.UNREACHABLE && kind != Failure.Kind.UNAFFORDABLE;
         Refusal refusal = refusal(call, failure, budgeted, now);
         if (refusal != null) {
             dispatcher.refuse(call, refusal, now, out);
@@ -72,7 +72,7 @@ final class RetryPolicy {
     /** Whether the failure has already paused, parked or ruled out its channel, so that no backoff is needed. */
     private static boolean isHeldBack(Ticket failed, Failure.Kind kind) {
         return switch (kind) {
-            case OUT_OF_QUOTA, BAD_KEY, NEVER_FITS -> true;
+            case OUT_OF_QUOTA, BAD_KEY, NEVER_FITS, UNAFFORDABLE -> true;
             case RATE_LIMITED, RAMP_LIMITED, MODEL_OUT_OF_QUOTA -> failed.debits.length > 0;
             default -> false;
         };

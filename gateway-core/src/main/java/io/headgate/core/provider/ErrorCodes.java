@@ -53,7 +53,10 @@ final class ErrorCodes {
                     "billing_not_active",
                     "billing_error",
                     "enforced_spend_limit_reached",
-                    "contract_spend_limit_reached" -> Kind.OUT_OF_QUOTA;
+                    "contract_spend_limit_reached",
+                    "openrouter_guardrail_budget",
+                    "openrouter_workspace_budget" -> Kind.OUT_OF_QUOTA;
+            case "weight_exceeds_budget" -> Kind.UNAFFORDABLE;
             case "openrouter_in_flight_budget" -> Kind.RATE_LIMITED;
             case "server_is_overloaded", "overloaded_error", "capacity_exceeded", "service_tier_capacity_exceeded" ->
                 Kind.OVERLOADED;

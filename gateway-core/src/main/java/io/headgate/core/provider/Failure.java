@@ -22,6 +22,10 @@ public record Failure(
         MODEL_OUT_OF_QUOTA,
         /** The call is larger than this account's whole limit. */
         NEVER_FITS,
+        /** The account has too little credit for this call, but enough for smaller ones. */
+        UNAFFORDABLE,
+        /** One model or its host is in trouble, and the channel's other models may still work. */
+        MODEL_UNAVAILABLE,
         /** The provider is short of capacity; the budget is untouched. */
         OVERLOADED,
         /** The provider refused the channel's key. */

@@ -15,7 +15,14 @@ record NamedLimit(@Nullable Meter meter, long limit, long requested) {
     private static final Pattern METER =
             Pattern.compile("(input ?tokens|output ?tokens|tokens|requests) ?per|(token|call) rate limit");
 
-    static NamedLimit in(ErrorBody body, String lowerCaseMessage) {
+    private static final Pattern ONE_INPUT_QUOTA = Pattern.compile("\\S*InputTokens\\S*");
+    private static final Pattern NUMBER = Pattern.compile("^(\\d{1,12})$");
+
+    static NamedLimit in(ErrorBody body, String lowerCaseMessage, long promptTokens) {
+        // Gemini gives the limit, but not what the call asked of it.
+        if (ONE_INPUT_QUOTA.matcher(body.detail("quotaid")).matches()) {
+            return new NamedLimit(Meter.INPUT_TOKENS, count(NUMBER, body.detail("quotavalue")), promptTokens);
+        }
         String text = body.detail("quotaid").toLowerCase(Locale.ROOT) + " " + lowerCaseMessage;
         Matcher phrase = METER.matcher(text);
         return new NamedLimit(

@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells a provider's errors apart. Codes are trusted first, then the status, and wording last: providers reuse each
@@ -21,6 +22,12 @@ public final class ProviderErrors {
     private static final Pattern QUOTATION = Pattern.compile("[\"`]|: |(^|\\W)'");
     private static final Pattern ZERO_LIMIT = Pattern.compile("limit: 0(?![\\d.])");
 
+    private static final Pattern ONE_MODEL = Pattern.compile("\\b(this|that|the) model\\b|peak load");
+    /** With credit for fewer than a hundred tokens, an account is as good as empty. */
+    private static final Pattern TOO_COSTLY = Pattern.compile(
+            "can only afford [1-9]\\d\\d|^prompt tokens limit exceeded|^this request requires at least");
+
+    private static final List<String> SCOPE_WORDS = List.of("missing scopes", "lacks the required data action");
     private static final List<String> OVERLOAD_WORDS =
             List.of("high demand", "temporarily unable", "capacity exceeded", "overloaded");
     private static final List<String> MONEY_WORDS = List.of(
@@ -29,7 +36,9 @@ public final class ProviderErrors {
             "specified workspace api usage limits",
             "used all available credits",
             "have any credits",
-            "key limit exceeded");
+            "key limit exceeded",
+            "spending cap",
+            "credits are depleted");
     private static final List<String> KEY_WORDS = List.of(
             "api key not valid",
             "pass a valid api key",
@@ -37,30 +46,40 @@ public final class ProviderErrors {
             "api key was reported as leaked",
             "organization has been disabled",
             "security token included in the request",
+            "user location is not supported",
             "access denied due to virtual network");
 
     private ProviderErrors() {}
 
-    /** Classes one error. The status is 200 for one inside a stream or inside the body of a 200. */
+    /**
+     * Classes one error. The status is 200 for one inside a stream or inside the body of a 200.
+     *
+     * @param promptTokens the gateway's estimate for the call that was refused
+     */
     public static Failure classify(
             ProviderProfile profile,
             int status,
             Map<String, String> lowerCaseHeaders,
             ErrorBody body,
+            long promptTokens,
             long nowEpochMillis) {
         String message = body.message().toLowerCase(Locale.ROOT);
         long hintNanos = RetryHint.nanos(lowerCaseHeaders, body, nowEpochMillis);
-        NamedLimit named = NamedLimit.in(body, message);
+        NamedLimit named = NamedLimit.in(body, message, promptTokens);
         Kind kind = kind(profile, status / 100 == 2 ? impliedStatus(body) : status, body, message, hintNanos);
         if (kind == Kind.RATE_LIMITED && named.isExceededByOneCall()) {
             kind = Kind.NEVER_FITS;
+        } else if (kind == Kind.RATE_LIMITED && "0".equals(lowerCaseHeaders.get("x-ratelimit-limit-req-minute"))) {
+            kind = Kind.MODEL_OUT_OF_QUOTA; // Mistral's answer for a model that is not in the plan.
+        } else if (kind == Kind.OVERLOADED && ONE_MODEL.matcher(message).find()) {
+            kind = Kind.MODEL_UNAVAILABLE;
         }
         return switch (kind) {
             case RATE_LIMITED -> new Failure(kind, hintNanos, named.meter());
             case RAMP_LIMITED -> new Failure(kind, hintNanos, null);
             case OUT_OF_QUOTA, MODEL_OUT_OF_QUOTA ->
                 new Failure(kind, hintNanos > SHORTEST_QUOTA_HINT_NANOS ? hintNanos : UNKNOWN, null);
-            case CALLER_FAULT, BAD_KEY, NEVER_FITS -> Failure.of(kind);
+            case CALLER_FAULT, BAD_KEY, NEVER_FITS, UNAFFORDABLE -> Failure.of(kind);
             // Anthropic and Together send Retry-After with healthy replies too, so on a 200 it is not about this fault.
             default -> new Failure(kind, status / 100 == 2 ? UNKNOWN : hintNanos, null);
         };
@@ -71,23 +90,41 @@ public final class ProviderErrors {
         if (coded != null) {
             return coded;
         }
-        boolean openRouter = profile.equals(Profiles.OPENROUTER);
+        Kind routed = profile.equals(Profiles.OPENROUTER) ? atOpenRouter(status, body, message, hintNanos) : null;
+        if (routed != null) {
+            return routed;
+        }
         return switch (status) {
             case 400, 403 -> refusal(message);
             // A restricted key lacks the scope for one endpoint, and still works for the others.
-            case 401 -> message.contains("missing scopes") ? Kind.CALLER_FAULT : Kind.BAD_KEY;
-            case 402 -> openRouter && hintNanos != UNKNOWN ? Kind.RATE_LIMITED : Kind.OUT_OF_QUOTA;
+            case 401 -> mentions(message, SCOPE_WORDS) ? Kind.CALLER_FAULT : Kind.BAD_KEY;
+            case 402 -> Kind.OUT_OF_QUOTA;
             case 407 -> Kind.UNREACHABLE;
-            // OpenRouter says so when a model's host is in trouble, and does not charge for it.
-            case 408 -> openRouter ? Kind.OVERLOADED : Kind.TIMEOUT;
-            case 502 -> openRouter ? Kind.OVERLOADED : Kind.SERVER_ERROR;
             case 413 -> body.code().equals("rate_limit_exceeded") ? Kind.NEVER_FITS : Kind.CALLER_FAULT;
             case 429 -> throttle(body, message);
             case 498, 503, 529 -> Kind.OVERLOADED;
-            case 504, 524 -> Kind.TIMEOUT;
+            case 408, 504, 524 -> Kind.TIMEOUT;
             // These say that the server will never do what was asked, so another try is wasted.
             case 501, 505, 506, 510, 511 -> Kind.CALLER_FAULT;
             default -> status / 100 == 4 ? Kind.CALLER_FAULT : Kind.SERVER_ERROR;
+        };
+    }
+
+    /** OpenRouter passes on what a model's host answered, and does not charge for it. Null where it is like any other. */
+    private static @Nullable Kind atOpenRouter(int status, ErrorBody body, String message, long hintNanos) {
+        if (status == 402 && TOO_COSTLY.matcher(message).find()) {
+            return Kind.UNAFFORDABLE;
+        }
+        return switch (status) {
+            case 401, 402 -> {
+                if (!body.detail("provider_name").isEmpty()) {
+                    yield Kind.MODEL_UNAVAILABLE;
+                }
+                yield status == 402 && hintNanos != UNKNOWN ? Kind.RATE_LIMITED : null;
+            }
+            // An answer with no code comes from its edge, and is about all models.
+            case 408, 502, 503, 504, 529 -> body.code().isEmpty() ? Kind.OVERLOADED : Kind.MODEL_UNAVAILABLE;
+            default -> null;
         };
     }
 

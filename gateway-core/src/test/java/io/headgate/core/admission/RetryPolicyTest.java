@@ -100,6 +100,44 @@ class RetryPolicyTest {
     }
 
     @Test
+    void oneModelsOutageRestsThatModelAlone() {
+        two.warm("other");
+        for (int i = 0; i < 3; i++) {
+            Caller call = two.web().submit();
+            assertThat(call.channel()).isEqualTo("a");
+            assertThat(call.fail(Failure.Kind.MODEL_UNAVAILABLE).complete().channel())
+                    .isEqualTo("b");
+        }
+
+        assertThat(two.web().submit().complete().channel()).isEqualTo("b");
+        assertThat(two.web().model("other").submit().complete().channel()).isEqualTo("a");
+        two.advance(3.1);
+        assertThat(two.web().submit().channel()).isEqualTo("a");
+    }
+
+    @Test
+    void oneCallThatAModelKeepsFailingRestsNothing() {
+        Caller poison = one.web().submit();
+        for (int i = 0; i < 3; i++) {
+            poison.await().fail(Failure.Kind.MODEL_UNAVAILABLE);
+        }
+
+        assertThat(poison.refusal().reason()).isEqualTo(RefusalReason.ATTEMPTS_SPENT);
+        assertThat(one.web().submit().isGranted()).isTrue();
+    }
+
+    @Test
+    void aCallThatTheCreditDoesNotCoverFailsOverForNothingAndParksNothing() {
+        double before = two.status().retriesAvailable();
+
+        assertThat(two.web().submit().fail(Failure.Kind.UNAFFORDABLE).complete().channel())
+                .isEqualTo("b");
+
+        assertThat(two.status().retriesAvailable()).isGreaterThanOrEqualTo(before);
+        assertThat(two.web().submit().channel()).isEqualTo("a");
+    }
+
+    @Test
     void aProbeThatIsNotRefusedEndsTheParkingBeforeItsAnswerDoes() {
         two.web().submit().fail(Failure.Kind.OUT_OF_QUOTA).complete();
         two.advance(31);

@@ -28,7 +28,7 @@ final class Answers {
 
     static void refuse(Decision.Refused refused, Intake intake, @Nullable ProviderError lastError, ClientReply reply) {
         RefusalReason reason = refused.reason();
-        if (lastError != null && !SUPERSEDE_ERRORS.contains(reason)) {
+        if (lastError != null && explains(lastError, reason)) {
             // An SDK's own retries would multiply the gateway's.
             boolean spent = reason == RefusalReason.ATTEMPTS_SPENT || reason == RefusalReason.RETRY_BUDGET_SPENT;
             report(lastError, reason.label(), spent, refused.retryAfterNanos(), reply);
@@ -46,6 +46,11 @@ final class Answers {
         HttpHeaders headers = ErrorShapes.headers(refusal);
         ErrorShapes.setQuota(headers, refused.quota(), reply.dialect());
         reply.fail(refusal, headers, Ending.REFUSED);
+    }
+
+    private static boolean explains(ProviderError lastError, RefusalReason reason) {
+        return !SUPERSEDE_ERRORS.contains(reason)
+                || (reason == RefusalReason.NEVER_FITS && lastError.failure().kind() == Failure.Kind.UNAFFORDABLE);
     }
 
     /** A typo and a provider that lacks the API are the commonest first mistakes, and need different fixes. */
@@ -87,10 +92,10 @@ final class Answers {
     private static void report(
             ProviderError error, @Nullable String reason, boolean spent, long retryAfterNanos, ClientReply reply) {
         Failure failure = error.failure();
-        boolean waitingIsNoCure = failure.kind() == Failure.Kind.BAD_KEY
-                || failure.kind() == Failure.Kind.OUT_OF_QUOTA
-                || failure.kind() == Failure.Kind.MODEL_OUT_OF_QUOTA
-                || failure.kind() == Failure.Kind.NEVER_FITS;
+        boolean waitingIsNoCure = switch (failure.kind()) {
+            case BAD_KEY, OUT_OF_QUOTA, MODEL_OUT_OF_QUOTA, NEVER_FITS, UNAFFORDABLE -> true;
+            default -> false;
+        };
         ProviderError.Response response = error.response();
         // A provider's 401 would read as the caller's own, and its body echoes part of the key.
         boolean relayable = failure.kind() != Failure.Kind.BAD_KEY
@@ -123,7 +128,8 @@ final class Answers {
             case RATE_LIMITED, RAMP_LIMITED, OUT_OF_QUOTA, MODEL_OUT_OF_QUOTA -> 429;
             case NEVER_FITS -> 413;
             case CALLER_FAULT -> 400;
-            case OVERLOADED -> 503;
+            case UNAFFORDABLE -> 402;
+            case OVERLOADED, MODEL_UNAVAILABLE -> 503;
             case TIMEOUT -> 504;
             case BAD_KEY, SERVER_ERROR, CONNECTION_LOST, UNREACHABLE -> 502;
         };

@@ -219,7 +219,13 @@ final class Attempt implements ResponseListener {
             return;
         }
         Failure failure = error.failure();
-        if (failure.kind() == Failure.Kind.CALLER_FAULT) {
+        if (failure.kind() == Failure.Kind.CALLER_FAULT
+                && plan.addsUsageOption(grant.channel().profile())
+                && error.mentions("stream_options")) {
+            // Some of Azure's models and features refuse it. That is not remembered, since a caller could provoke it.
+            settle(new Outcome.Broken(failure, Usage.NONE), Usage.NONE, failure.kind());
+            exchange.resubmit(plan.withoutUsageOption());
+        } else if (failure.kind() == Failure.Kind.CALLER_FAULT) {
             endInFailure(failure, Usage.NONE);
             Answers.passOn(error, reply);
         } else {

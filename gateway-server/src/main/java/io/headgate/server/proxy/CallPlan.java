@@ -19,11 +19,16 @@ record CallPlan(
         ParsedBody body,
         CallSpec spec,
         long outputCap,
-        @Nullable String conversation) {
+        @Nullable String conversation,
+        boolean mayAddUsageOption) {
+    CallPlan withoutUsageOption() {
+        return new CallPlan(intake, body, spec, outputCap, conversation, false);
+    }
 
     /** Whether the gateway asks for a usage chunk that the caller did not, and so must keep it from the caller. */
     boolean addsUsageOption(ProviderProfile profile) {
-        return (spec.api() == Api.CHAT || spec.api() == Api.COMPLETIONS)
+        return mayAddUsageOption
+                && (spec.api() == Api.CHAT || spec.api() == Api.COMPLETIONS)
                 && spec.streamed()
                 && profile.reportsStreamUsageOnRequest()
                 && !body.inspection().asksForUsage();

@@ -91,7 +91,7 @@ final class CallPlanner {
                 size,
                 placement(),
                 intake.maxWaitNanos());
-        return new CallPlan(intake, body, spec, outputCap, conversation);
+        return new CallPlan(intake, body, spec, outputCap, conversation, true);
     }
 
     private void checkModel() throws RefusedException {

@@ -214,6 +214,13 @@ final class Exchange {
         startWaiting();
     }
 
+    /** The attempt has ended on something that the gateway added to the request, so the call starts again without it. */
+    void resubmit(CallPlan amended) {
+        attempt = null;
+        plan = amended;
+        submit(amended);
+    }
+
     /** No other attempt can follow, so the body has served its purpose. */
     void releaseBody() {
         if (body != null) {

@@ -1,5 +1,7 @@
 package io.headgate.server.proxy;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headgate.core.provider.Failure;
 import io.netty.handler.codec.http.HttpHeaders;
 import org.jspecify.annotations.Nullable;
@@ -17,5 +19,9 @@ record ProviderError(Failure failure, @Nullable Response response, String cause)
 
     static ProviderError of(Failure.Kind kind, String cause) {
         return new ProviderError(Failure.of(kind), null, cause);
+    }
+
+    boolean mentions(String word) {
+        return response != null && new String(response.body, UTF_8).contains(word);
     }
 }

@@ -1,5 +1,6 @@
 package io.headgate.server.proxy;
 
+import io.headgate.core.call.CallSize;
 import io.headgate.core.provider.ErrorBody;
 import io.headgate.core.provider.Failure;
 import io.headgate.core.provider.ProviderErrors;
@@ -78,11 +79,16 @@ record ProviderHead(int status, HttpHeaders headers, Map<String, String> rateLim
     }
 
     /** Reads an error body, or an error event's data. */
-    ProviderError error(byte[] unmasked) {
+    ProviderError error(byte[] unmasked, CallSize call) {
         byte[] body = from.redact(unmasked);
         ErrorBody parsed = ErrorBodies.parse(body);
         Failure failure = ProviderErrors.classify(
-                from.channel().profile(), status, rateLimitHeaders, parsed, System.currentTimeMillis());
+                from.channel().profile(),
+                status,
+                rateLimitHeaders,
+                parsed,
+                call.promptTokens(),
+                System.currentTimeMillis());
         if (failure.kind() == Failure.Kind.BAD_KEY) {
             return new ProviderError(
                     failure, null, "the provider refused the gateway's key for it. The caller's own key is fine.");

@@ -24,6 +24,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ProviderErrorsTest {
     private static final long NOW = Instant.parse("2027-01-02T10:00:00Z").toEpochMilli();
 
+    private static final long PROMPT_TOKENS = 200_000;
+
     @ParameterizedTest
     @CsvFileSource(resources = "errors.txt", delimiter = '|', quoteCharacter = '~')
     void classesEachError(String provider, int status, Kind kind, Duration hint, Meter meter, String body) {
@@ -65,6 +67,13 @@ class ProviderErrorsTest {
     }
 
     @Test
+    void aLimitOfNoRequestsMeansThatTheModelIsNotInThePlan() {
+        assertThat(classify("mistral", 429, Map.of("x-ratelimit-limit-req-minute", "0"), "{}")
+                        .kind())
+                .isEqualTo(Kind.MODEL_OUT_OF_QUOTA);
+    }
+
+    @Test
     void openRoutersPaymentErrorIsOnlyAWaitWhenItSaysHowLong() {
         Map<String, String> hint = Map.of("retry-after", "2");
 
@@ -99,7 +108,7 @@ class ProviderErrorsTest {
             ErrorBody body = ErrorBodies.parse(damaged);
 
             assertThat(body.message()).hasSizeLessThanOrEqualTo(2_000);
-            assertThat(ProviderErrors.classify(Profiles.OPENAI, 429, Map.of(), body, NOW)
+            assertThat(ProviderErrors.classify(Profiles.OPENAI, 429, Map.of(), body, 0, NOW)
                             .retryAfterNanos())
                     .isBetween(UNKNOWN, Duration.ofMinutes(5).toNanos());
         }
@@ -107,6 +116,11 @@ class ProviderErrorsTest {
 
     private static Failure classify(String provider, int status, Map<String, String> headers, String body) {
         return ProviderErrors.classify(
-                Profiles.named(provider).orElseThrow(), status, headers, ErrorBodies.parse(body.getBytes(UTF_8)), NOW);
+                Profiles.named(provider).orElseThrow(),
+                status,
+                headers,
+                ErrorBodies.parse(body.getBytes(UTF_8)),
+                PROMPT_TOKENS,
+                NOW);
     }
 }

@@ -118,7 +118,12 @@ final class GatewayCall {
             headers(rejection.status(), rejection.headers());
             ErrorBody body = new ErrorBody(rejection.type(), rejection.code(), rejection.message(), Map.of());
             finish(new Outcome.Failed(ProviderErrors.classify(
-                    profile, rejection.status(), rejection.headers(), body, node.world.epochMillis())));
+                    profile,
+                    rejection.status(),
+                    rejection.headers(),
+                    body,
+                    call.spec().size().promptTokens(),
+                    node.world.epochMillis())));
         }
 
         @Override

@@ -62,7 +62,7 @@ public final class HeaderValueFuzz {
 
     private static void checkHint(ProviderProfile profile, Map<String, String> headers, ErrorBody body) {
         for (int status : new int[] {200, 400, 429, 503}) {
-            long hint = ProviderErrors.classify(profile, status, headers, body, NOW_EPOCH_MILLIS)
+            long hint = ProviderErrors.classify(profile, status, headers, body, 0, NOW_EPOCH_MILLIS)
                     .retryAfterNanos();
             if (hint != Reading.UNKNOWN) {
                 assertThat(Duration.ofNanos(hint)).isBetween(Duration.ofMillis(50), Duration.ofMinutes(5));
