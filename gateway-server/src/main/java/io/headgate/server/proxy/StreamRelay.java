@@ -29,8 +29,8 @@ final class StreamRelay implements Relay, EventScanner.Sink {
     /** A read larger than this is a burst, whose middle may go unread. */
     private static final int BURST_BYTES = 4 << 10;
 
-    /** Enough for the events that close a stream. */
-    private static final int ALWAYS_READ_BYTES = 1 << 10;
+    /** With the two events that begin before it, enough for those that close a stream. */
+    private static final int ALWAYS_READ_BYTES = 512;
 
     private static final int MAX_HELD_BYTES = 1 << 20;
 

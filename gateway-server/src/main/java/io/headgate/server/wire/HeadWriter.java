@@ -5,12 +5,14 @@ import io.netty.buffer.ByteBufAllocator;
 import io.netty.util.AsciiString;
 import io.netty.util.concurrent.FastThreadLocal;
 import java.util.Arrays;
+import tools.jackson.core.io.NumberOutput;
 
 /**
  * Writes an HTTP/1.1 head straight into the buffer that will carry the body, so that a small message is one buffer and
  * one write. One instance a thread, in use from {@link #start} to {@link #finish}.
  */
 public final class HeadWriter {
+    private static final int MAX_LONG_DIGITS = 20;
     private static final FastThreadLocal<HeadWriter> WRITERS = new FastThreadLocal<>() {
         @Override
         protected HeadWriter initialValue() {
@@ -69,7 +71,9 @@ public final class HeadWriter {
     }
 
     public HeadWriter header(CharSequence name, long value) {
-        return header(name, Long.toString(value));
+        text(name).pair(':', ' ').makeRoom(MAX_LONG_DIGITS);
+        length = NumberOutput.outputLong(value, bytes, length);
+        return endLine();
     }
 
     /** Ends the head. The caller owns the buffer, which has room for {@code bodyBytes} more. */
