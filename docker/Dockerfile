@@ -12,8 +12,7 @@ RUN useradd --uid 10001 --user-group --no-create-home --shell /usr/sbin/nologin 
     && install -d -o headgate -g headgate /var/lib/headgate
 COPY --from=build /src/headgate /src/gateway-server/target/headgate.jar /src/docker/healthcheck /opt/headgate/
 COPY docker/headgate/channels.yaml /etc/headgate/
-# A cache that was made under a heap of over 32 GB would not fit a smaller one.
-RUN JAVA_OPTS=-Xmx512m /opt/headgate/headgate prepare
+RUN /opt/headgate/headgate prepare
 
 ENV PATH=/opt/headgate:$PATH HEADGATE_DATA_DIR=/var/lib/headgate
 # Every command finds channels.yaml here.

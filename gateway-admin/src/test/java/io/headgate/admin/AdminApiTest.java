@@ -77,6 +77,7 @@ class AdminApiTest {
         var reply = admin.post("/admin/channels/main/drain?wait=150ms");
         assertThat(reply.statusCode()).isEqualTo(202);
         assertThat(reply.body()).contains("draining", "Redis cannot be reached");
+        assertThat(admin.get("/admin/channels").body()).contains("Redis cannot be reached");
     }
 
     @Test

@@ -80,6 +80,10 @@ public final class Gateway implements GatewayControl, AutoCloseable {
                 ? null
                 : new Cluster(config.cluster(), admission, env.getOrDefault("HOSTNAME", "replica"));
         savedState = new SavedState(config, admission, cluster == null ? null : cluster.owners());
+        if (cluster != null) {
+            savedState.awaitRestored();
+            cluster.start();
+        }
         observers = new Observers(this, config, savedState::attemptEnded);
         reloader = source == null || source.file() == null ? null : new ConfigReloader(source, config, this::apply);
         proxy = new ProxyServer(
@@ -95,9 +99,6 @@ public final class Gateway implements GatewayControl, AutoCloseable {
                         inspectors,
                         observers));
         savedState.awaitRestored();
-        if (cluster != null) {
-            cluster.start();
-        }
         admin = AdminServer.start(config.admin().listener(), () -> settings.adminTls(), this, observers.monitoring());
         proxy.accept();
         if (reloader != null) {

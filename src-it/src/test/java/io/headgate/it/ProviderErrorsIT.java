@@ -79,7 +79,7 @@ class ProviderErrorsIT extends ScriptedScenario {
 
     @Test
     void aStreamIsSentAgainWithoutTheUsageOptionThatItsProviderRefused() throws Exception {
-        serveA();
+        serve(channel(a, "openai", ""), "retries: {max_attempts: 2}");
         String refusal = "{\"detail\":[{\"type\":\"extra_forbidden\",\"loc\":[\"body\",\"stream_options\"]}]}";
         a.plays(call -> {
             if (call.request.body().contains("stream_options")) {
@@ -90,7 +90,7 @@ class ProviderErrorsIT extends ScriptedScenario {
         });
         Message reply = call(CHAT, HELLO_STREAMED);
         assertThat(reply.body()).isEqualTo(delta("a") + DONE);
-        assertThat(recordOf(reply).path("attempts")).hasSize(2);
+        assertThat(recordOf(reply).at("/attempts/0/failure").asString()).isEqualTo("option_refused");
 
         String callersOwn = "{\"stream_options\":{}," + HELLO_STREAMED.substring(1);
         assertThat(call(CHAT, callersOwn).body()).isEqualTo(refusal);

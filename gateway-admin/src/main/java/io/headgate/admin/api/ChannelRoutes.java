@@ -41,9 +41,7 @@ final class ChannelRoutes {
     }
 
     List<ChannelView> all(SchedulerStatus status) {
-        return status.channels().stream()
-                .map(channel -> ChannelView.of(channel, metrics))
-                .toList();
+        return status.channels().stream().map(this::view).toList();
     }
 
     Reply one(Request request) {
@@ -82,7 +80,14 @@ final class ChannelRoutes {
 
     private ChannelView progressOf(ChannelView atFirst) {
         // A channel that has left the config is forgotten as its last call ends.
-        ChannelView channel = find(atFirst.name()).orElseGet(() -> atFirst.emptied(ChannelStatus.State.DRAINED, null));
+        return find(atFirst.name()).orElseGet(() -> inFleet(atFirst.emptied(ChannelStatus.State.DRAINED, null)));
+    }
+
+    private ChannelView view(ChannelStatus status) {
+        return inFleet(ChannelView.of(status, metrics));
+    }
+
+    private ChannelView inFleet(ChannelView channel) {
         FleetStatus fleet = gateway.fleet();
         return channel.state() == ChannelStatus.State.DRAINED && fleet != null && !fleet.connected()
                 ? channel.emptied(
@@ -131,7 +136,7 @@ final class ChannelRoutes {
         return gateway.status().channels().stream()
                 .filter(channel -> channel.name().equals(name))
                 .findFirst()
-                .map(channel -> ChannelView.of(channel, metrics));
+                .map(this::view);
     }
 
     private ApiException unknown(String name) {

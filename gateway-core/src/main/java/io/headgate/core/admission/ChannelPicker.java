@@ -90,7 +90,7 @@ final class ChannelPicker {
             if (!fits(call, rank, target, now)) {
                 continue;
             }
-            if (target.channel() == call.failedOn || target.channel().circuit.isFlaky(now)) {
+            if (target.channel() == call.failedOn || target.isFlaky(now)) {
                 lastResort = lastResort == null || lastResort.channel() == call.failedOn ? target : lastResort;
                 continue;
             }

@@ -106,8 +106,8 @@ final class Feedback {
                 restModel(ticket, Math.max(failure.retryAfterNanos(), QUOTA_REST_NANOS), now);
             }
             case BAD_KEY -> circuit.park("the provider refused its key", ticket.probe, now);
-            case NEVER_FITS, UNAFFORDABLE, CALLER_FAULT -> abandoned(ticket);
-            case MODEL_UNAVAILABLE -> {
+            case NEVER_FITS, OPTION_REFUSED, CALLER_FAULT -> abandoned(ticket);
+            case MODEL_UNAVAILABLE, UNAFFORDABLE -> {
                 abandoned(ticket);
                 modelFailed(ticket, failure, now);
             }
@@ -133,12 +133,18 @@ final class Feedback {
                     OVERLOADED,
                     BAD_KEY,
                     UNREACHABLE -> true;
-            case CALLER_FAULT, SERVER_ERROR, TIMEOUT, CONNECTION_LOST -> false;
+            case CALLER_FAULT, OPTION_REFUSED, SERVER_ERROR, TIMEOUT, CONNECTION_LOST -> false;
         };
     }
 
     private static void modelFailed(Ticket ticket, Failure failure, long now) {
-        if (ticket.debits.length > 0 && ticket.target.pools().getFirst().isDownAfter(ticket.admission.attempts)) {
+        if (ticket.debits.length == 0) {
+            return;
+        }
+        SharedPool model = ticket.target.pools().getFirst();
+        if (failure.kind() == Failure.Kind.UNAFFORDABLE) {
+            model.health().couldNotAfford();
+        } else if (model.health().failed(ticket.admission.attempts, model.pool.inFlight() - 1)) {
             restModel(ticket, Math.max(failure.retryAfterNanos(), OUTAGE_REST_NANOS), now);
         } else {
             pause(ticket, failure.retryAfterNanos(), now);

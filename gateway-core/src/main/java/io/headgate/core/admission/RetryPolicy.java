@@ -29,8 +29,7 @@ final class RetryPolicy {
             call.tooLargeFor = Stream.concat(call.tooLargeFor.stream(), Stream.of(failed.target.account()))
                     .toList();
         }
-        // Neither adds to the load of a provider that is in trouble.
-        boolean budgeted = kind != Failure.Kind.UNREACHABLE && kind != Failure.Kind.UNAFFORDABLE;
+        boolean budgeted = addsToOverload(kind);
         Refusal refusal = refusal(call, failure, budgeted, now);
         if (refusal != null) {
             dispatcher.refuse(call, refusal, now, out);
@@ -69,10 +68,18 @@ final class RetryPolicy {
         return null;
     }
 
-    /** Whether the failure has already paused, parked or ruled out its channel, so that no backoff is needed. */
+    /** A call that no provider saw, or that fails in the same way under any load, cannot start a retry storm. */
+    private static boolean addsToOverload(Failure.Kind kind) {
+        return switch (kind) {
+            case UNREACHABLE, UNAFFORDABLE, OPTION_REFUSED -> false;
+            default -> true;
+        };
+    }
+
+    /** Whether no backoff is needed, as when the failure has already paused, parked or ruled out its channel. */
     private static boolean isHeldBack(Ticket failed, Failure.Kind kind) {
         return switch (kind) {
-            case OUT_OF_QUOTA, BAD_KEY, NEVER_FITS, UNAFFORDABLE -> true;
+            case OUT_OF_QUOTA, BAD_KEY, NEVER_FITS, UNAFFORDABLE, OPTION_REFUSED -> true;
             case RATE_LIMITED, RAMP_LIMITED, MODEL_OUT_OF_QUOTA -> failed.debits.length > 0;
             default -> false;
         };

@@ -30,6 +30,11 @@ record Target(ProviderChannel channel, Account account, String providerModel, Li
         return name.equals(Pool.CONFIGURED) ? "" : name;
     }
 
+    boolean isFlaky(long now) {
+        return channel.circuit.isFlaky(now)
+                || (!pools.isEmpty() && pools.getFirst().isFlaky(now));
+    }
+
     /** What a call will cost here in the end. */
     double tokens(Estimate call) {
         return pools.isEmpty() ? 0 : pools.getFirst().pool.tokens(call);

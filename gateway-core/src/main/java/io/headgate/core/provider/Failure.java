@@ -32,6 +32,8 @@ public record Failure(
         BAD_KEY,
         /** The request is wrong, and would be wrong anywhere. */
         CALLER_FAULT,
+        /** The provider refused the option that the gateway added to get a stream's usage. */
+        OPTION_REFUSED,
         /** A transient 5xx, an error event or a malformed reply. */
         SERVER_ERROR,
         TIMEOUT,

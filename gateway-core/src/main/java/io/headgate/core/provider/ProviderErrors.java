@@ -25,7 +25,7 @@ public final class ProviderErrors {
     private static final Pattern ONE_MODEL = Pattern.compile("\\b(this|that|the) model\\b|peak load");
     /** With credit for fewer than a hundred tokens, an account is as good as empty. */
     private static final Pattern TOO_COSTLY = Pattern.compile(
-            "can only afford [1-9]\\d\\d|^prompt tokens limit exceeded|^this request requires at least");
+            "(can only afford|^prompt tokens limit exceeded: \\d+ >) [1-9]\\d\\d|^this request requires at least");
 
     private static final List<String> SCOPE_WORDS = List.of("missing scopes", "lacks the required data action");
     private static final List<String> OVERLOAD_WORDS =

@@ -22,14 +22,6 @@ public final class Circuit {
         }
     }
 
-    private static final double MEMORY_CALLS = 20;
-
-    /** A channel that fails more than this share of its calls is used last. Two failures close together reach it. */
-    private static final double FLAKY_SHARE = 0.07;
-
-    /** A flaky channel still gets a call this often, or its recovery would go unseen. */
-    private static final long TRIAL_NANOS = Seconds.toNanos(1);
-
     private static final long MIN_PROBE_NANOS = Seconds.toNanos(0.5);
 
     /** A provider refuses a key or an empty account before it starts on a call. */
@@ -39,11 +31,11 @@ public final class Circuit {
     private static final long MAX_DOUBT_NANOS = Seconds.toNanos(0.25);
 
     private final FailureRun run = new FailureRun();
+    private final FailureShare failing = new FailureShare();
     private final Recovery recovery = new Recovery();
     private State state = State.CLOSED;
     private String detail = "";
     private long lastSent;
-    private double failingShare;
     private long sentNanos;
     private long changedNanos;
     private double probeIntervalSeconds;
@@ -74,7 +66,7 @@ public final class Circuit {
     }
 
     public boolean isFlaky(long now) {
-        return state == State.CLOSED && failingShare > FLAKY_SHARE && now - sentNanos < TRIAL_NANOS;
+        return state == State.CLOSED && failing.isFlaky(now - sentNanos);
     }
 
     /** When the next call may go, unless a probe's answer comes first. */
@@ -113,7 +105,7 @@ public final class Circuit {
 
     /** The provider answered as a working one does. A call from before the outage proves nothing. */
     public void succeeded(long number, long grantedNanos, long now) {
-        failingShare -= failingShare / MEMORY_CALLS;
+        failing.succeeded();
         recovery.accepted(now);
         if (state != State.CLOSED && grantedNanos > changedNanos) {
             close(now);
@@ -126,7 +118,7 @@ public final class Circuit {
     public void failed(long number, int attempt, boolean probe, long tookNanos, long now) {
         boolean outage = state == State.CLOSED && run.failed(number, attempt);
         failedNanos = now;
-        failingShare += (1 - failingShare) / MEMORY_CALLS;
+        failing.failed();
         failureTookNanos = Math.max(tookNanos, failureTookNanos / 2);
         if (state != State.CLOSED) {
             probeFailed(probe, now);
@@ -178,7 +170,7 @@ public final class Circuit {
         detail = "";
         changedNanos = now;
         probing = false;
-        failingShare = 0;
+        failing.clear();
         run.clear();
         recovery.start(now);
     }

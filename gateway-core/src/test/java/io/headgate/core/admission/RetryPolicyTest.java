@@ -99,20 +99,33 @@ class RetryPolicyTest {
         assertThat(two.web().submit().channel()).isEqualTo("a");
     }
 
-    @Test
-    void oneModelsOutageRestsThatModelAlone() {
+    @ParameterizedTest
+    @EnumSource(names = {"MODEL_UNAVAILABLE", "UNAFFORDABLE"})
+    void aModelThatKeepsFailingIsTriedLastButItsChannelIsNot(Failure.Kind kind) {
         two.warm("other");
-        for (int i = 0; i < 3; i++) {
+        for (int i = 0; i < 2; i++) {
             Caller call = two.web().submit();
             assertThat(call.channel()).isEqualTo("a");
-            assertThat(call.fail(Failure.Kind.MODEL_UNAVAILABLE).complete().channel())
-                    .isEqualTo("b");
+            assertThat(call.fail(kind).complete().channel()).isEqualTo("b");
         }
 
         assertThat(two.web().submit().complete().channel()).isEqualTo("b");
         assertThat(two.web().model("other").submit().complete().channel()).isEqualTo("a");
-        two.advance(3.1);
+        two.advance(1.1);
         assertThat(two.web().submit().channel()).isEqualTo("a");
+    }
+
+    @Test
+    void oneModelsOutageRestsThatModelAlone() {
+        one.warm("other");
+        one.web().submit(3).forEach(call -> call.fail(Failure.Kind.MODEL_UNAVAILABLE));
+
+        Caller next = one.web().submit();
+        one.advance(2.9);
+
+        assertThat(next.isWaiting()).isTrue();
+        assertThat(one.web().model("other").submit().isGranted()).isTrue();
+        assertThat(next.await().isGranted()).isTrue();
     }
 
     @Test

@@ -127,7 +127,7 @@ final class Answers {
         return switch (failure.kind()) {
             case RATE_LIMITED, RAMP_LIMITED, OUT_OF_QUOTA, MODEL_OUT_OF_QUOTA -> 429;
             case NEVER_FITS -> 413;
-            case CALLER_FAULT -> 400;
+            case CALLER_FAULT, OPTION_REFUSED -> 400;
             case UNAFFORDABLE -> 402;
             case OVERLOADED, MODEL_UNAVAILABLE -> 503;
             case TIMEOUT -> 504;

@@ -219,19 +219,20 @@ final class Attempt implements ResponseListener {
             return;
         }
         Failure failure = error.failure();
-        if (failure.kind() == Failure.Kind.CALLER_FAULT
-                && plan.addsUsageOption(grant.channel().profile())
-                && error.mentions("stream_options")) {
+        if (failure.kind() != Failure.Kind.CALLER_FAULT) {
+            failForRetry(error, plan);
+        } else if (plan.addsUsageOption(grant.channel().profile()) && error.mentions("stream_options")) {
             // Some of Azure's models and features refuse it. That is not remembered, since a caller could provoke it.
-            settle(new Outcome.Broken(failure, Usage.NONE), Usage.NONE, failure.kind());
-            exchange.resubmit(plan.withoutUsageOption());
-        } else if (failure.kind() == Failure.Kind.CALLER_FAULT) {
+            failForRetry(error.as(Failure.Kind.OPTION_REFUSED), plan.withoutUsageOption());
+        } else {
             endInFailure(failure, Usage.NONE);
             Answers.passOn(error, reply);
-        } else {
-            exchange.attemptFailed(error);
-            settle(new Outcome.Failed(failure), Usage.NONE, failure.kind());
         }
+    }
+
+    private void failForRetry(ProviderError error, CallPlan forRetry) {
+        exchange.attemptFailed(error, forRetry);
+        settle(new Outcome.Failed(error.failure()), Usage.NONE, error.failure().kind());
     }
 
     /** Part of the answer has gone to the client, and the rest will not come. */

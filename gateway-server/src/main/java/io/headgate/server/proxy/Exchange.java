@@ -208,17 +208,11 @@ final class Exchange {
     }
 
     /** The attempt is about to report a failure that the scheduler may retry. */
-    void attemptFailed(ProviderError error) {
+    void attemptFailed(ProviderError error, CallPlan forRetry) {
+        plan = forRetry;
         attempt = null;
         lastError = error;
         startWaiting();
-    }
-
-    /** The attempt has ended on something that the gateway added to the request, so the call starts again without it. */
-    void resubmit(CallPlan amended) {
-        attempt = null;
-        plan = amended;
-        submit(amended);
     }
 
     /** No other attempt can follow, so the body has served its purpose. */

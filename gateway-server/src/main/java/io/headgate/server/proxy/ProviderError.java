@@ -21,6 +21,10 @@ record ProviderError(Failure failure, @Nullable Response response, String cause)
         return new ProviderError(Failure.of(kind), null, cause);
     }
 
+    ProviderError as(Failure.Kind kind) {
+        return new ProviderError(Failure.of(kind), response, cause);
+    }
+
     boolean mentions(String word) {
         return response != null && new String(response.body, UTF_8).contains(word);
     }
