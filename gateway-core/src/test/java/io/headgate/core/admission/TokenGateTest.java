@@ -236,6 +236,24 @@ class TokenGateTest {
     }
 
     @Test
+    void cachedPromptsFlowFiveTimesAsFastWhereFourFifthsOfThemAreFree() {
+        assertThat(secondsForTenCachedPrompts("anthropic")).isBetween(19.0, 21.0);
+        assertThat(secondsForTenCachedPrompts("openai")).isBetween(95.0, 105.0);
+    }
+
+    /** Once the first minute's 60,000 tokens are spent. */
+    private static double secondsForTenCachedPrompts(String provider) {
+        Bench bench = new Bench(channel("a").provider(provider).tpm(60_000).build()).warm();
+        double waited = 0;
+        for (int sent = 0; sent < 50; sent++) {
+            Caller call = bench.jobs().prompt(10_000).submit().await();
+            waited += sent < 40 ? 0 : Seconds.of(call.grant().waitedNanos());
+            call.finish(new Outcome.Completed(new Usage(10_000, 8000, 0, 0, 0, false)));
+        }
+        return waited;
+    }
+
+    @Test
     void onlyACallThatWasNeverSentGetsItsTokensBack() {
         Bench limited = new Bench(channel("a").tpm(6000).build()).warm();
 
