@@ -1,6 +1,5 @@
 package io.headgate.admin.api;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
@@ -110,13 +109,13 @@ public final class AdminApi {
     }
 
     private Reply scrape() {
-        String text = metrics.scrape(
+        byte[] text = metrics.scrape(
                 gateway.status(),
                 gateway.fleet(),
                 gateway.runtime(),
                 gateway.ready(),
                 traffic.usageNamingModelsAndChannels());
-        return new Reply(HttpResponseStatus.OK, Metrics.CONTENT_TYPE, text.getBytes(UTF_8));
+        return new Reply(HttpResponseStatus.OK, Metrics.CONTENT_TYPE, text);
     }
 
     private Reply status() {

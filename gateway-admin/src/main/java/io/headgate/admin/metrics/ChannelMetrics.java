@@ -1,54 +1,53 @@
 package io.headgate.admin.metrics;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import io.headgate.admin.traffic.Labels;
 import io.headgate.core.call.AttemptRecord;
-import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Timer;
-import java.util.List;
+import java.util.Set;
 
-/** What has happened to the attempts on one channel. Safe from any thread. */
+/** What has happened to the attempts on one channel. Its own monitor guards it. */
+@SuppressWarnings("LongDoubleConversion") // Prometheus holds every value as a double.
 public final class ChannelMetrics {
-    private static final String OK = "ok";
     private static final int TOO_MANY_REQUESTS = 429;
 
-    private final Counters attempts;
-    private final Counter throttled;
-    private final Timer duration;
+    private final Histogram duration = new Histogram();
+    private final Counts failures = new Counts(Set.of());
+    private long succeeded;
+    private long throttled;
 
-    ChannelMetrics(MeterRegistry registry, String name) {
-        String[] tags = {"channel", name};
-        attempts = new Counters(
-                registry, "headgate.provider.attempts", "Provider calls that have ended.", "result", List.of(OK), tags);
-        throttled = Counter.builder("headgate.provider.429")
-                .description("Provider calls answered with status 429.")
-                .tags(tags)
-                .register(registry);
-        duration = Histograms.register(registry, "headgate.provider.duration", "Time that provider calls took.", tags);
-    }
-
-    void add(AttemptRecord attempt) {
-        attempts.get(attempt.failure() == null ? OK : Labels.of(attempt.failure()))
-                .increment();
-        if (attempt.status() == TOO_MANY_REQUESTS) {
-            throttled.increment();
+    synchronized void add(AttemptRecord attempt) {
+        if (attempt.failure() == null) {
+            succeeded++;
+        } else {
+            failures.add(Labels.of(attempt.failure()));
         }
-        duration.record(attempt.durationNanos(), NANOSECONDS);
+        throttled += attempt.status() == TOO_MANY_REQUESTS ? 1 : 0;
+        duration.add(attempt.durationNanos());
     }
 
-    public long attempts() {
-        return (long) attempts.all().stream().mapToDouble(Counter::count).sum();
+    public synchronized long attempts() {
+        return duration.count();
     }
 
-    public long throttled() {
-        return (long) throttled.count();
+    public synchronized long throttled() {
+        return throttled;
     }
 
-    void removeFrom(MeterRegistry registry) {
-        attempts.all().forEach(registry::remove);
-        registry.remove(throttled);
-        registry.remove(duration);
+    synchronized void writeTo(Snapshot out, String channel) {
+        writeAttempts(out, channel, "ok", succeeded);
+        failures.forEach((result, count) -> writeAttempts(out, channel, result, count));
+        out.counter("headgate_provider_429", "Provider calls answered with status 429.", throttled, "channel", channel);
+        out.histogram(
+                "headgate_provider_duration_seconds", "Time that provider calls took.", duration, "channel", channel);
+    }
+
+    private static void writeAttempts(Snapshot out, String channel, String result, long count) {
+        out.counter(
+                "headgate_provider_attempts",
+                "Provider calls that have ended.",
+                count,
+                "channel",
+                channel,
+                "result",
+                result);
     }
 }

@@ -1,5 +1,7 @@
 package io.headgate.admin.metrics;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.headgate.admin.RuntimeStatus;
 import io.headgate.admin.traffic.Labels;
 import io.headgate.admin.traffic.UsageKey;
@@ -9,9 +11,7 @@ import io.headgate.core.call.CallRecord;
 import io.headgate.core.status.ChannelStatus;
 import io.headgate.core.status.FleetStatus;
 import io.headgate.core.status.SchedulerStatus;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import java.util.HashSet;
+import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -19,10 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Every series on /metrics. Safe from any thread. */
 public final class Metrics {
-    public static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
+    public static final String CONTENT_TYPE = PrometheusTextFormatWriter.CONTENT_TYPE;
 
-    private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    private final Snapshot snapshot = new Snapshot(registry);
     private final Map<String, ClassMetrics> classes = new ConcurrentHashMap<>();
     private final Map<String, ChannelMetrics> channels = new ConcurrentHashMap<>();
 
@@ -36,21 +34,24 @@ public final class Metrics {
 
     public ClassMetrics ofClass(String name) {
         ClassMetrics known = classes.get(name);
-        return known != null ? known : classes.computeIfAbsent(name, key -> new ClassMetrics(registry, key));
+        return known != null ? known : classes.computeIfAbsent(name, _ -> new ClassMetrics());
     }
 
     public ChannelMetrics ofChannel(String name) {
         ChannelMetrics known = channels.get(name);
-        return known != null ? known : channels.computeIfAbsent(name, key -> new ChannelMetrics(registry, key));
+        return known != null ? known : channels.computeIfAbsent(name, _ -> new ChannelMetrics());
     }
 
-    public synchronized String scrape(
+    public byte[] scrape(
             SchedulerStatus status,
             @Nullable FleetStatus fleet,
             RuntimeStatus runtime,
             boolean ready,
             Map<UsageKey, UsageTotals> usage) {
         follow(status);
+        Snapshot snapshot = new Snapshot();
+        classes.forEach((name, counts) -> counts.writeTo(snapshot, name));
+        channels.forEach((name, counts) -> counts.writeTo(snapshot, name));
         StatusSeries series = new StatusSeries(snapshot);
         series.scheduler(status);
         usage.forEach(series::usage);
@@ -59,23 +60,14 @@ public final class Metrics {
         }
         series.runtime(runtime, ready);
         series.process();
-        snapshot.sweep();
-        return registry.scrape();
+        return snapshot.toText();
     }
 
     /** Gives each class and channel its counters before its first call, and takes away those of removed channels. */
     private void follow(SchedulerStatus status) {
         status.queues().forEach(queue -> ofClass(queue.priorityClass()));
-        Set<String> removed = new HashSet<>(channels.keySet());
-        for (ChannelStatus channel : status.channels()) {
-            ofChannel(channel.name());
-            removed.remove(channel.name());
-        }
-        for (String name : removed) {
-            channels.computeIfPresent(name, (key, metrics) -> {
-                metrics.removeFrom(registry);
-                return null;
-            });
-        }
+        Set<String> names = status.channels().stream().map(ChannelStatus::name).collect(toSet());
+        names.forEach(this::ofChannel);
+        channels.keySet().retainAll(names);
     }
 }

@@ -1,79 +1,71 @@
 package io.headgate.admin.metrics;
 
-import static java.util.Objects.requireNonNull;
-
-import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.Meter;
-import io.micrometer.core.instrument.MeterRegistry;
+import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
+import io.prometheus.metrics.model.snapshots.CounterSnapshot;
+import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
+import io.prometheus.metrics.model.snapshots.HistogramSnapshot.HistogramDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricSnapshot;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.HashMap;
-import java.util.Iterator;
-import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
-/**
- * Series whose values are set anew for each scrape. One that is not set again disappears, so a removed channel leaves
- * nothing behind. The scraping thread owns it.
- */
+/** The series of one scrape. {@code tags} are label names and values in turn. The scraping thread owns it. */
 final class Snapshot {
-    private record Key(String name, List<String> tags) {}
-
-    private static final class Series {
-        @Nullable
-        Meter meter;
-
-        double value;
-        boolean current;
-    }
-
-    private final MeterRegistry registry;
-    private final Map<Key, Series> all = new HashMap<>();
-
-    Snapshot(MeterRegistry registry) {
-        this.registry = registry;
-    }
+    private final Map<String, GaugeSnapshot.Builder> gauges = new HashMap<>();
+    private final Map<String, CounterSnapshot.Builder> counters = new HashMap<>();
+    private final Map<String, HistogramSnapshot.Builder> histograms = new HashMap<>();
 
     void gauge(String name, String help, double value, String... tags) {
-        Series series = set(name, tags, value);
-        if (series.meter == null) {
-            series.meter = Gauge.builder(name, series, self -> self.value)
-                    .description(help)
-                    .tags(tags)
-                    .register(registry);
-        }
+        gauges.computeIfAbsent(name, _ -> GaugeSnapshot.builder().name(name).help(help))
+                .dataPoint(GaugeDataPointSnapshot.builder()
+                        .labels(Labels.of(tags))
+                        .value(value)
+                        .build());
     }
 
     void flag(String name, String help, boolean value, String... tags) {
         gauge(name, help, value ? 1 : 0, tags);
     }
 
+    /** The writer adds "_total" to the name. */
     void counter(String name, String help, double total, String... tags) {
-        Series series = set(name, tags, total);
-        if (series.meter == null) {
-            series.meter = FunctionCounter.builder(name, series, self -> self.value)
-                    .description(help)
-                    .tags(tags)
-                    .register(registry);
-        }
+        counters.computeIfAbsent(name, _ -> CounterSnapshot.builder().name(name).help(help))
+                .dataPoint(CounterDataPointSnapshot.builder()
+                        .labels(Labels.of(tags))
+                        .value(total)
+                        .build());
     }
 
-    /** Removes the series that were not set since the last sweep. */
-    void sweep() {
-        for (Iterator<Series> each = all.values().iterator(); each.hasNext(); ) {
-            Series series = each.next();
-            if (!series.current) {
-                registry.remove(requireNonNull(series.meter));
-                each.remove();
-            }
-            series.current = false;
-        }
+    void histogram(String name, String help, Histogram durations, String... tags) {
+        histograms
+                .computeIfAbsent(
+                        name, _ -> HistogramSnapshot.builder().name(name).help(help))
+                .dataPoint(HistogramDataPointSnapshot.builder()
+                        .labels(Labels.of(tags))
+                        .classicHistogramBuckets(durations.buckets())
+                        .sum(durations.totalSeconds())
+                        .build());
     }
 
-    private Series set(String name, String[] tags, double value) {
-        Series series = all.computeIfAbsent(new Key(name, List.of(tags)), key -> new Series());
-        series.value = value;
-        series.current = true;
-        return series;
+    byte[] toText() {
+        MetricSnapshots families = new MetricSnapshots(Stream.of(gauges, counters, histograms)
+                .flatMap(byName -> byName.values().stream())
+                .<MetricSnapshot>map(MetricSnapshot.Builder::build)
+                .toList());
+        ByteArrayOutputStream text = new ByteArrayOutputStream();
+        try {
+            PrometheusTextFormatWriter.create().write(text, families);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toByteArray();
     }
 }

@@ -70,7 +70,6 @@ class MonitoringFilesIT {
         List<String> families = scrape.lines()
                 .filter(line -> line.startsWith("# TYPE "))
                 .map(line -> line.split(" ", -1)[2])
-                .filter(name -> !name.endsWith("_seconds_max"))
                 .toList();
         assertThat(namesIn(Files.readString(Tools.root().resolve("docs/metrics.md"))))
                 .containsAll(families);
@@ -142,8 +141,8 @@ class MonitoringFilesIT {
         FleetStatus fleet =
                 new FleetStatus(true, List.of(new FleetStatus.Replica("a", true, 0, 0, Map.of("main", 1.0))));
         RuntimeStatus runtime = new RuntimeStatus(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, true);
-        return new Metrics()
-                .scrape(new SchedulerStatus(List.of(), List.of(), List.of(), 0), fleet, runtime, true, Map.of());
+        SchedulerStatus empty = new SchedulerStatus(List.of(), List.of(), List.of(), 0);
+        return new String(new Metrics().scrape(empty, fleet, runtime, true, Map.of()), UTF_8);
     }
 
     private static Set<String> namesIn(String text) {
