@@ -69,7 +69,7 @@ final class ConfiguredBudget extends LocalBudget {
 
     @Override
     public void take(Tally tally, long now) {
-        outputSeen |= tally.get(Tally.OUTPUT) > 0;
+        outputSeen |= tally.output() > 0;
         if (proven != null) {
             proven.take(charge(tally), now);
         }

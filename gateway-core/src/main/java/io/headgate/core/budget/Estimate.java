@@ -15,12 +15,12 @@ public record Estimate(Tally atSend, double output, double cautiousOutput, doubl
 
     /** The whole prompt, as the provider will probably count it. */
     public double input() {
-        return atSend.get(Tally.PROMPT) + atSend.get(Tally.TOOLS) + atSend.get(Tally.RECOUNT);
+        return atSend.prompt() + atSend.tools() + atSend.recount();
     }
 
     /** The prompt with the benefit of the doubt, since a call that is refused for good teaches nothing. */
     public double leastInput() {
-        return input() - Math.max(0, atSend.get(Tally.RECOUNT));
+        return input() - Math.max(0, atSend.recount());
     }
 
     /** As {@link #atSend}, with the same benefit, and with what the cache will probably hold. */
@@ -30,7 +30,7 @@ public record Estimate(Tally atSend, double output, double cautiousOutput, doubl
 
     /** The call's output cap, or its expected output when it has none. */
     double cap() {
-        return atSend.get(Tally.CAP);
+        return atSend.cap();
     }
 
     Tally likelySettlement() {

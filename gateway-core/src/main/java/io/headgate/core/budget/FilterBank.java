@@ -20,8 +20,11 @@ final class FilterBank {
     /** A bucket keeps what is held back, but a short window loses it at every turn. */
     private static final double SHORT_WINDOW_CAUTION = 0.7;
 
-    /** With this many times as much to spare as has moved since the last sample, doubt need not be worked out. */
+    /** With this many times as much to spare as is at stake, doubt need not be worked out. */
     private static final double FAR_FROM_EMPTY = 8;
+
+    /** With this many times, the other filters need not be asked either. */
+    private static final double BEYOND_DISPUTE = 64;
 
     /** A filter with this many times the best one's misfit has the timing wrong. */
     private static final double IMPLAUSIBLE = 2.5;
@@ -172,12 +175,15 @@ final class FilterBank {
 
     /** By how much the level, less a margin for doubt of at most {@code mostHeldBack}, is under {@code needed}. */
     double shortfall(Estimate call, double needed, double mostHeldBack, long now) {
+        if (spare(best, needed, now) >= BEYOND_DISPUTE * atStake(best, call, needed, now)) {
+            return 0;
+        }
         double caution = refill.isShortWindow() ? SHORT_WINDOW_CAUTION : CAUTION;
         double shortfall = 0;
         for (int i = 0; i < plausible.size(); i++) {
             LevelFilter filter = plausible.get(i);
-            double spare = filter.level(ledger.total(), refill.perSecond(), now) - needed;
-            if (spare < mostHeldBack && spare < FAR_FROM_EMPTY * (moved(filter, now) + needed + call.cap())) {
+            double spare = spare(filter, needed, now);
+            if (spare < mostHeldBack && spare < FAR_FROM_EMPTY * atStake(filter, call, needed, now)) {
                 double doubt = filter.doubt(ledger.total().plus(call.atSend()), now);
                 shortfall = Math.max(shortfall, Math.min(mostHeldBack, caution * doubt) - spare);
             }
@@ -185,8 +191,13 @@ final class FilterBank {
         return shortfall;
     }
 
-    private double moved(LevelFilter filter, long now) {
-        return Math.abs(filter.chargedSince(ledger.total()))
-                + refill.perSecond() * Seconds.of(now - filter.anchorNanos());
+    private double spare(LevelFilter filter, double needed, long now) {
+        return filter.level(ledger.total(), refill.perSecond(), now) - needed;
+    }
+
+    /** What has moved since the filter's last sample, and what this call may take. */
+    private double atStake(LevelFilter filter, Estimate call, double needed, long now) {
+        double refilled = refill.perSecond() * Seconds.of(now - filter.anchorNanos());
+        return Math.abs(filter.chargedSince(ledger.total())) + refilled + needed + call.cap();
     }
 }

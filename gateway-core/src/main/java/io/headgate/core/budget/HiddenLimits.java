@@ -113,7 +113,7 @@ final class HiddenLimits {
     private void weighMeters(Debit refused) {
         double[] weights = Weights.of(Meter.TOKENS, rule);
         double usual =
-                ledger.total().weigh(weights) / Math.max(1, ledger.total().get(Tally.CALLS));
+                ledger.total().weigh(weights) / Math.max(1, ledger.total().calls());
         double odds = (1 + refused.estimate.atSend().weigh(weights)) / (1 + usual);
         tokenEvidence = EVIDENCE_KEPT * tokenEvidence + StrictMath.log(odds * TOKEN_ODDS);
     }

@@ -108,7 +108,7 @@ final class LevelFilter {
     }
 
     double callsSince(Tally total) {
-        return total.get(Tally.CALLS) - anchorTotal.get(Tally.CALLS);
+        return total.calls() - anchorTotal.calls();
     }
 
     double chargedSince(Tally total) {
@@ -226,9 +226,7 @@ final class LevelFilter {
 
     /** The variance of the level at a later point; leaves its covariance with each state in {@link #spread}. */
     private double project(Tally total, long nanos) {
-        for (int term = 0; term < Tally.TERMS; term++) {
-            slope[term] = anchorTotal.get(term) - total.get(term);
-        }
+        System.arraycopy(anchorTotal.minus(total).terms(), 0, slope, 0, Tally.TERMS);
         slope[LEVEL] = 1;
         slope[OTHERS] = -Seconds.of(nanos - anchorNanos);
         double variance = 0;

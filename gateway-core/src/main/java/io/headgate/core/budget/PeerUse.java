@@ -7,7 +7,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Enters other replicas' use of a pool, and what they learned, as if it were ours. The scheduler's lock owns it. */
@@ -46,8 +45,7 @@ public final class PeerUse {
 
     /** All that this replica itself has sent. */
     public double[] ownTotals() {
-        Tally own = pool.ledger.total().minus(absorbed);
-        return IntStream.range(0, TERMS).mapToDouble(own::get).toArray();
+        return pool.ledger.total().minus(absorbed).terms();
     }
 
     public void absorb(double[] amounts, long now) {

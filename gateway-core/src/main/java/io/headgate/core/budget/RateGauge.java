@@ -71,7 +71,7 @@ final class RateGauge {
         if (from == null || to == null) {
             return null;
         }
-        double calls = to.total.get(Tally.CALLS) - from.total.get(Tally.CALLS);
+        double calls = to.total.calls() - from.total.calls();
         double charge = to.total.weigh(weights) - from.total.weigh(weights);
         return calls < MIN_CALLS || charge <= 0 || to.nanos <= from.nanos
                 ? null

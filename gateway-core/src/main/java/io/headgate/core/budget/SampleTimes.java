@@ -6,7 +6,7 @@ final class SampleTimes {
     private static final long MIN_GAP_NANOS = Seconds.toNanos(0.005);
 
     /** The same while it is all but full. */
-    private static final long FULL_GAP_NANOS = Seconds.toNanos(0.05);
+    private static final long FULL_GAP_NANOS = Seconds.toNanos(0.25);
 
     private static final double FULL_SHARE = 0.99;
 

@@ -174,7 +174,7 @@ final class Slice extends LocalBudget {
         if (packed && window != null) {
             window.take(charge(tally), now);
         } else if (!isSliding()) {
-            bucket.take(tally.get(Tally.CALLS) < 0 ? -charge(tally.negated()) : charge(tally), now);
+            bucket.take(tally.calls() < 0 ? -charge(tally.negated()) : charge(tally), now);
         }
     }
 
