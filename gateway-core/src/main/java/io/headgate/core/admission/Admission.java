@@ -107,10 +107,8 @@ final class Admission {
 
     /** A class that a reload has removed counts as the lowest. */
     void classify(List<ClassConfig> classes) {
-        rank = 0;
-        while (rank < classes.size() - 1 && !classes.get(rank).name().equals(spec().priorityClass())) {
-            rank++;
-        }
+        int found = ClassConfig.rankOf(spec().priorityClass(), classes);
+        rank = found < 0 ? classes.size() - 1 : found;
         maxWaitNanos =
                 Math.min(spec().maxWaitNanos(), classes.get(rank).maxWait().toNanos());
     }

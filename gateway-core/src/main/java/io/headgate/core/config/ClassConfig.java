@@ -16,4 +16,14 @@ public record ClassConfig(String name, Duration maxWait, double minShare) {
     public static final ClassConfig BATCH = new ClassConfig("batch", Duration.ofMinutes(4), 0);
 
     public static final List<ClassConfig> DEFAULTS = List.of(INTERACTIVE, BATCH);
+
+    /** 0 for the highest of {@code classes}, and -1 for a name that is none of them. */
+    public static int rankOf(String name, List<ClassConfig> classes) {
+        for (int rank = 0; rank < classes.size(); rank++) {
+            if (classes.get(rank).name().equals(name)) {
+                return rank;
+            }
+        }
+        return -1;
+    }
 }

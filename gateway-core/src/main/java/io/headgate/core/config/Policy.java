@@ -24,11 +24,7 @@ public record Policy(
 
     /** 0 for the highest class, and -1 for a name that is none. */
     public int rankOf(String priorityClass) {
-        int rank = classes.size() - 1;
-        while (rank >= 0 && !classes.get(rank).name().equals(priorityClass)) {
-            rank--;
-        }
-        return rank;
+        return ClassConfig.rankOf(priorityClass, classes);
     }
 
     /** A call can only lower its client's class. */
