@@ -73,7 +73,7 @@ final class FleetChannel {
     }
 
     private int origin() {
-        return Account.origin(channel.config).hashCode();
+        return Report.hashOf(Account.origin(channel.config));
     }
 
     private Report.Slots claim(double[] waiting, double callsPerSecond, long now) {

@@ -95,7 +95,7 @@ final class FleetPool {
     }
 
     private List<Integer> origins() {
-        return account.origins().stream().map(String::hashCode).toList();
+        return account.origins().stream().map(Report::hashOf).toList();
     }
 
     /**
@@ -105,6 +105,7 @@ final class FleetPool {
     void receive(List<Peer> peers, long now) {
         List<Report.Pool> reports = new ArrayList<>();
         List<News> lessons = new ArrayList<>();
+        List<Integer> origins = origins();
         for (Peer peer : peers) {
             Report.Pool theirs = peer.report().pools().get(key);
             if (theirs == null) {
@@ -112,9 +113,13 @@ final class FleetPool {
             }
             reports.add(theirs);
             if (peer.isNews()) {
-                countUse(peer, theirs, now);
-                if (!Collections.disjoint(origins(), theirs.origins())) {
-                    learn(peer, theirs, now);
+                Report previous = peer.previous();
+                Report.Pool earlier = previous == null ? null : previous.pools().get(key);
+                if (previous != null) {
+                    countUse(theirs, previous.sequence(), earlier, now);
+                }
+                if (!Collections.disjoint(origins, theirs.origins())) {
+                    learn(peer, theirs, earlier, now);
                     lessons.add(new News(theirs, peer.ageNanos()));
                 }
             }
@@ -129,29 +134,22 @@ final class FleetPool {
         divide(reports, peers.size());
     }
 
-    private void countUse(Peer peer, Report.Pool theirs, long now) {
-        Report previous = peer.previous();
-        if (previous != null) {
-            Report.Pool earlier = previous.pools().get(key);
-            double[] added = theirs.used().addedAfter(previous.sequence(), earlier == null ? null : earlier.used());
-            peerUse.absorb(added, now);
-            countInSlowStart(added[0], theirs.demand(), now);
-        }
+    private void countUse(Report.Pool theirs, long previousSequence, Report.@Nullable Pool earlier, long now) {
+        double[] added = theirs.used().addedAfter(previousSequence, earlier == null ? null : earlier.used());
+        peerUse.absorb(added, now);
+        countInSlowStart(added[0], theirs.demand(), now);
     }
 
-    private void learn(Peer peer, Report.Pool theirs, long now) {
+    private void learn(Peer peer, Report.Pool theirs, Report.@Nullable Pool earlier, long now) {
         long pausedBefore = pool.pausedUntilNanos();
-        Report previous = peer.previous();
-        if (previous != null) {
-            Report.Pool earlier = previous.pools().get(key);
-            if (earlier != null
-                    && theirs.throttles().count() > earlier.throttles().count()) {
-                Report.Throttles last = theirs.throttles();
-                Failure failure = new Failure(Failure.Kind.RATE_LIMITED, Reading.UNKNOWN, last.meter());
-                Feedback.inferLimit(
-                        account, shared, new Throttle(peerUse.refusedCall(now), failure, last.crowded(), false), now);
-            }
-        } else if (pool.budgets().isEmpty() && !theirs.learned().inferred().isEmpty()) {
+        Report.Throttles last = theirs.throttles();
+        if (earlier != null && last.count() > earlier.throttles().count()) {
+            Failure failure = new Failure(Failure.Kind.RATE_LIMITED, Reading.UNKNOWN, last.meter());
+            Feedback.inferLimit(
+                    account, shared, new Throttle(peerUse.refusedCall(now), failure, last.crowded(), false), now);
+        } else if (peer.previous() == null
+                && pool.budgets().isEmpty()
+                && !theirs.learned().inferred().isEmpty()) {
             pool.restore(theirs.learned(), peer.ageNanos(), now);
         }
         pool.pauseUntil(now + Seconds.toNanos(theirs.pausedSeconds()) - peer.ageNanos());

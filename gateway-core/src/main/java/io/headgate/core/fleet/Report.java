@@ -29,6 +29,11 @@ public record Report(
     /** Changes when a replica could misread another's report. Replicas of different formats do not meet. */
     public static final int FORMAT = 1;
 
+    /** How a report names a provider and base URL, which the store is not told. */
+    public static int hashOf(String origin) {
+        return origin.hashCode();
+    }
+
     /**
      * One channel, as this replica has it.
      *
