@@ -6,12 +6,12 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.headgate.core.call.AttemptRecord;
 import io.headgate.core.call.CallRecord;
 import io.headgate.core.call.CallSize;
+import io.headgate.core.call.Label;
 import io.headgate.core.call.Usage;
 import io.headgate.core.call.WaitCause;
 import io.headgate.core.config.Price;
 import io.netty.util.concurrent.FastThreadLocal;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -64,7 +64,7 @@ public final class CallJson {
         RECORDS;
 
         @SuppressWarnings("ImmutableEnumChecker") // Nothing writes to the array.
-        private final byte[] encoded = ("\"" + name().toLowerCase(Locale.ROOT) + "\":").getBytes(US_ASCII);
+        private final byte[] encoded = ("\"" + Label.of(this) + "\":").getBytes(US_ASCII);
     }
 
     private static final byte[] TRUE = "true".getBytes(US_ASCII);

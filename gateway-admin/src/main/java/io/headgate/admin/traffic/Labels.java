@@ -1,7 +1,7 @@
 package io.headgate.admin.traffic;
 
+import io.headgate.core.call.Label;
 import java.util.Arrays;
-import java.util.Locale;
 
 /** The words that stand for things in metrics, the admin API and the usage log. */
 public final class Labels {
@@ -15,7 +15,7 @@ public final class Labels {
         @Override
         protected String[] computeValue(Class<?> type) {
             return Arrays.stream(type.getEnumConstants())
-                    .map(constant -> ((Enum<?>) constant).name().toLowerCase(Locale.ROOT))
+                    .map(constant -> Label.of((Enum<?>) constant))
                     .toArray(String[]::new);
         }
     };

@@ -1,7 +1,5 @@
 package io.headgate.core.call;
 
-import java.util.Locale;
-
 /** Why the scheduler did not serve a call. */
 public enum RefusalReason {
     /** No channel serves this model on this API. */
@@ -28,7 +26,7 @@ public enum RefusalReason {
     RETRY_BUDGET_SPENT,
     SHUTTING_DOWN;
 
-    private final String label = name().toLowerCase(Locale.ROOT);
+    private final String label = Label.of(this);
 
     /** As it appears in x-headgate-reason, metrics and the usage log. */
     public String label() {

@@ -1,7 +1,5 @@
 package io.headgate.core.call;
 
-import java.util.Locale;
-
 /** What held a call back longest. */
 public enum WaitCause {
     NONE,
@@ -16,7 +14,7 @@ public enum WaitCause {
     NO_CHANNEL,
     RETRY_BACKOFF;
 
-    private final String label = name().toLowerCase(Locale.ROOT);
+    private final String label = Label.of(this);
 
     public String label() {
         return label;

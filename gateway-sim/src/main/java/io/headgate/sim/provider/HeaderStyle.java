@@ -2,6 +2,7 @@ package io.headgate.sim.provider;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.headgate.core.call.Label;
 import io.headgate.core.provider.Meter;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -79,12 +80,7 @@ public enum HeaderStyle {
     }
 
     static String budgetName(Allowance allowance) {
-        return switch (allowance.quota.meter()) {
-            case REQUESTS -> "requests";
-            case TOKENS -> "tokens";
-            case INPUT_TOKENS -> "input-tokens";
-            case OUTPUT_TOKENS -> "output-tokens";
-        };
+        return Label.of(allowance.quota.meter()).replace('_', '-');
     }
 
     /** Debt is not shown. */

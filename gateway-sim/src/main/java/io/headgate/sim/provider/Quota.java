@@ -1,8 +1,8 @@
 package io.headgate.sim.provider;
 
+import io.headgate.core.call.Label;
 import io.headgate.core.provider.Meter;
 import java.time.Duration;
-import java.util.Locale;
 
 /**
  * One limit that a provider enforces.
@@ -46,6 +46,6 @@ public record Quota(Meter meter, long limit, Duration period, Refill refill, boo
     public String label() {
         long seconds = period.toSeconds();
         String unit = seconds == 60 ? "min" : seconds == 86_400 ? "day" : seconds + " s";
-        return meter.name().toLowerCase(Locale.ROOT).replace('_', ' ') + " per " + unit;
+        return Label.of(meter).replace('_', ' ') + " per " + unit;
     }
 }
