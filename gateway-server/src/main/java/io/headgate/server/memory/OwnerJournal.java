@@ -2,11 +2,11 @@ package io.headgate.server.memory;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.headgate.server.state.AtomicFile;
 import io.headgate.server.wire.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
@@ -117,12 +117,11 @@ public final class OwnerJournal {
     }
 
     private void writeAnew() throws IOException {
-        Path draft = file.resolveSibling(file.getFileName() + ".tmp");
-        Files.createDirectories(file.getParent());
-        Files.writeString(draft, HEADER + "\n");
-        lines = 0;
-        append(draft, owners::forEach);
-        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        AtomicFile.replace(file, draft -> {
+            Files.writeString(draft, HEADER + "\n");
+            lines = 0;
+            append(draft, owners::forEach);
+        });
     }
 
     private void append(Path to, Consumer<BiConsumer<Long, Owner>> entries) throws IOException {

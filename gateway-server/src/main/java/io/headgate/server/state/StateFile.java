@@ -5,7 +5,6 @@ import io.headgate.core.budget.Seconds;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Clock;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -52,12 +51,9 @@ public final class StateFile {
         this.clock = clock;
     }
 
-    /** Replaces the file in one step, so that a crash leaves the old contents or the new. */
     public void save(LearnedState state) throws IOException {
-        Files.createDirectories(path.getParent());
-        Path draft = path.resolveSibling(path.getFileName() + ".tmp");
-        Files.write(draft, Json.MAPPER.writeValueAsBytes(new Contents(FORMAT_VERSION, clock.millis(), state)));
-        Files.move(draft, path, StandardCopyOption.ATOMIC_MOVE);
+        byte[] json = Json.MAPPER.writeValueAsBytes(new Contents(FORMAT_VERSION, clock.millis(), state));
+        AtomicFile.replace(path, draft -> Files.write(draft, json));
     }
 
     /** Empty when there is no file, or none that can be used. */
