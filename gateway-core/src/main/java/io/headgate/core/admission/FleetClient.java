@@ -112,7 +112,8 @@ final class FleetClient {
     }
 
     void addTo(Map<String, Report.Client> reports, long sequence, long now) {
-        Odometer.Reading reading = odometer.read(used, client.open() > 0, sequence, now);
+        boolean busy = client.open() > 0 || isFarFromFull(client.requests, now) || isFarFromFull(client.tokens, now);
+        Odometer.Reading reading = odometer.read(used, busy, sequence, now);
         if (reading != null) {
             List<Double> levels = List.of(level(client.requests, now), level(client.tokens, now));
             reports.put(
@@ -120,6 +121,11 @@ final class FleetClient {
                     new Report.Client(
                             reading, levels, List.of(unconfirmed[REQUESTS], unconfirmed[TOKENS]), client.open()));
         }
+    }
+
+    /** A replica that joins starts with a full quota, so a level stays in the reports until it has refilled. */
+    private static boolean isFarFromFull(@Nullable Bucket bucket, long now) {
+        return bucket != null && bucket.readyAt(bucket.capacity(), now) - now > LINGER_NANOS;
     }
 
     void receive(List<Peer> peers, long now) {

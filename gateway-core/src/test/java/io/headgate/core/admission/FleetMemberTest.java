@@ -378,6 +378,34 @@ class FleetMemberTest {
         assertThat(late.from(team).cap(10).submit().isGranted()).isTrue();
     }
 
+    @ParameterizedTest
+    @CsvSource({"60, 0, 15", "0, 60000, 15", "60, 0, 40"})
+    void aReplicaThatJoinsKnowsWhatAClientSpentBeforeItWentQuiet(long rpm, long tpm, int quietSeconds) {
+        ClientConfig team = startWithClient(new Limits(rpm, tpm, 0));
+        a.from(team).prompt(990).cap(10).submit(60);
+        fleet.run(1);
+        List.copyOf(a.running).forEach(call -> call.finish(new Outcome.Completed(Usage.reported(990, 10))));
+        fleet.run(1);
+        fleet.stop(a);
+        fleet.run(quietSeconds);
+
+        Bench late = fleet.start();
+        fleet.run(1);
+        List<Bench.Caller> calls = late.from(team).prompt(990).cap(10).submit(60);
+        fleet.run(3);
+
+        assertThat(granted(calls)).isBetween((long) quietSeconds, quietSeconds + 4L);
+    }
+
+    @Test
+    void aClientLeavesTheReportsOnceItsQuotaIsWhole() {
+        ClientConfig team = startWithClient(new Limits(60, 0, 0));
+        a.from(team).submit(60);
+        fleet.run(62);
+
+        assertThat(fleet.member(b).report(b.now).clients()).isEmpty();
+    }
+
     @Test
     void aRefundOfDebtThatWasWrittenOffMintsNoQuota() {
         ClientConfig team = startWithClient(new Limits(0, 6000, 0));
