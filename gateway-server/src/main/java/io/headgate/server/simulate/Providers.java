@@ -9,6 +9,7 @@ import io.headgate.core.provider.Meter;
 import io.headgate.sim.engine.World;
 import io.headgate.sim.provider.HeaderStyle;
 import io.headgate.sim.provider.ProviderSpec;
+import io.headgate.sim.provider.ProviderStats;
 import io.headgate.sim.provider.Quota;
 import io.headgate.sim.provider.SimProvider;
 import io.headgate.sim.trace.TraceException;
@@ -18,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /** The simulated providers behind a config's channels, with the limits that each is believed to have. */
@@ -28,6 +30,7 @@ final class Providers {
     private final World world;
     private final RecordedTraffic recorded;
     private final ReplayOptions options;
+    private final List<ChannelConfig> channels;
     private final Map<String, Assumption> assumptions = new LinkedHashMap<>();
     private final Map<String, Map<String, SimProvider>> byChannelAndModel = new HashMap<>();
 
@@ -35,9 +38,9 @@ final class Providers {
         this.world = world;
         this.recorded = recorded;
         this.options = options;
-        List<ChannelConfig> channels = workload.policy().channels();
-        checkNames(options.rpm(), channels);
-        checkNames(options.tpm(), channels);
+        this.channels = workload.policy().channels();
+        checkNames(options.rpm());
+        checkNames(options.tpm());
         Set<String> models = workload.models();
         for (ChannelConfig channel : channels) {
             Map<String, SimProvider> byModel = new HashMap<>();
@@ -60,8 +63,13 @@ final class Providers {
         return assumptions.values();
     }
 
+    /** All that the provider has seen, with the backlog that was sent after the recording's end. */
+    ProviderStats totals(Assumption assumption) {
+        return world.provider(assumption.provider()).stats(world.clock().now());
+    }
+
     private SimProvider provider(ChannelConfig channel, Pool pool) {
-        Assumption assumption = assume(channel, pool);
+        Assumption assumption = assume(pool);
         if (assumptions.putIfAbsent(assumption.provider(), assumption) != null) {
             return world.provider(assumption.provider());
         }
@@ -74,15 +82,16 @@ final class Providers {
     }
 
     /** Flags win over the log's headers. The config's limits stand in when there are neither. */
-    private Assumption assume(ChannelConfig channel, Pool pool) {
-        List<Quota> flagged = perMinute(flag(options.rpm(), channel), flag(options.tpm(), channel));
+    private Assumption assume(Pool pool) {
+        List<Quota> flagged = perMinute(flag(options.rpm(), pool), flag(options.tpm(), pool));
         List<Quota> logged = recorded.limits().quotas(pool).stream()
                 .filter(quota -> flagged.stream().noneMatch(flag -> isRequests(flag) == isRequests(quota)))
                 .toList();
         if (flagged.isEmpty() && logged.isEmpty()) {
-            List<Quota> typed =
-                    perMinute(channel.limits().rpm(), channel.limits().tpm());
-            return new Assumption(channel.name(), typed, "config");
+            List<Quota> typed = perMinute(
+                    smallest(pool, channel -> channel.limits().rpm()),
+                    smallest(pool, channel -> channel.limits().tpm()));
+            return new Assumption(pool.account(), typed, "config");
         }
         String source = logged.isEmpty() ? "flags" : flagged.isEmpty() ? "log" : "flags, log";
         return new Assumption(
@@ -114,12 +123,23 @@ final class Providers {
                 .toList();
     }
 
-    private static long flag(Map<String, Long> byChannel, ChannelConfig channel) {
-        return byChannel.getOrDefault(
-                channel.name(), byChannel.getOrDefault(ReplayOptions.EVERY_CHANNEL, (long) Limits.UNSET));
+    private long flag(Map<String, Long> byChannel, Pool pool) {
+        long unset = Limits.UNSET;
+        long named = smallest(pool, channel -> byChannel.getOrDefault(channel.name(), unset));
+        return named != unset ? named : byChannel.getOrDefault(ReplayOptions.EVERY_CHANNEL, unset);
     }
 
-    private static void checkNames(Map<String, Long> byChannel, List<ChannelConfig> channels) throws TraceException {
+    /** The channels of one account share its limits. */
+    private long smallest(Pool pool, ToLongFunction<ChannelConfig> limit) {
+        return channels.stream()
+                .filter(channel -> channel.account().equals(pool.account()))
+                .mapToLong(limit)
+                .filter(value -> value != Limits.UNSET)
+                .min()
+                .orElse(Limits.UNSET);
+    }
+
+    private void checkNames(Map<String, Long> byChannel) throws TraceException {
         List<String> names = channels.stream().map(ChannelConfig::name).toList();
         for (String name : byChannel.keySet()) {
             if (!name.equals(ReplayOptions.EVERY_CHANNEL) && !names.contains(name)) {

@@ -42,7 +42,7 @@ public final class Replay {
                 .plusSeconds(1);
         Report report = Simulation.run(
                 world, recorded.fromUsageLog() ? withoutClientRetries(gateway) : gateway, calls, length, step(length));
-        return new ReplayText(report, workload.policy(), providers.assumptions(), waited).write(recorded.notes());
+        return new ReplayText(report, workload.policy(), providers, waited).write(recorded.notes());
     }
 
     private static Front withoutClientRetries(Front gateway) {

@@ -18,7 +18,6 @@ import io.headgate.sim.traffic.Reply;
 import io.headgate.sim.traffic.Results;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -30,17 +29,13 @@ final class ReplayText {
 
     private final Report report;
     private final Policy policy;
-    private final Collection<Providers.Assumption> assumptions;
+    private final Providers providers;
     private final Map<WaitCause, Long> waitedNanos;
 
-    ReplayText(
-            Report report,
-            Policy policy,
-            Collection<Providers.Assumption> assumptions,
-            Map<WaitCause, Long> waitedNanos) {
+    ReplayText(Report report, Policy policy, Providers providers, Map<WaitCause, Long> waitedNanos) {
         this.report = report;
         this.policy = policy;
-        this.assumptions = assumptions;
+        this.providers = providers;
         this.waitedNanos = waitedNanos;
     }
 
@@ -51,7 +46,7 @@ final class ReplayText {
         report.calls()
                 .failures()
                 .forEach((reason, calls) -> findings.add("Not served, " + reason + ": " + count(calls)));
-        for (Providers.Assumption assumption : assumptions) {
+        for (Providers.Assumption assumption : providers.assumptions()) {
             if (assumption.quotas().isEmpty()) {
                 findings.add("No rate limits are known for " + assumption.provider()
                         + ", so it has none here. Give them with --tpm and --rpm.");
@@ -84,8 +79,8 @@ final class ReplayText {
 
     private String limits() {
         TextTable table = new TextTable(3).row("Provider", "Limit", "From", "Used", "Calls", "429s");
-        for (Providers.Assumption assumption : assumptions) {
-            ProviderStats stats = report.provider(assumption.provider());
+        for (Providers.Assumption assumption : providers.assumptions()) {
+            ProviderStats stats = providers.totals(assumption);
             String calls = count(stats.calls());
             if (assumption.quotas().isEmpty()) {
                 table.row(assumption.provider(), "none known", "-", "-", calls, count(stats.throttled()));
@@ -106,12 +101,15 @@ final class ReplayText {
                 .max(Map.Entry.comparingByValue())
                 .orElse(null);
         if (longest == null) {
-            return "No limit binds: no call waited for one.";
+            boolean noneRefused = report.calls().all().stream().allMatch(call -> call.served() && call.tries() == 1);
+            return noneRefused
+                    ? "No limit binds: no call waited for one."
+                    : "No call waited for a limit, but some were refused at once.";
         }
         WaitCause cause = longest.getKey();
         String limit = cause.label().replace('_', ' ');
         double mostUsed = 0;
-        for (Providers.Assumption assumption : assumptions) {
+        for (Providers.Assumption assumption : providers.assumptions()) {
             for (Quota quota : assumption.quotas()) {
                 WaitCause kind = quota.meter() == Meter.REQUESTS ? WaitCause.REQUEST_BUDGET : WaitCause.TOKEN_BUDGET;
                 if (kind == cause && used(assumption, quota) > mostUsed) {
@@ -143,12 +141,12 @@ final class ReplayText {
             int onTime = (int) Math.round(calls.where(CallResult::onTime).count() / callsPerMark);
             int served = (int) Math.round(calls.served().count() / callsPerMark);
             int all = (int) Math.round(calls.count() / callsPerMark);
-            ProviderStats providers = step.allProviders();
+            ProviderStats stats = step.allProviders();
             table.row(
                     clock(step.samples().firstKey()),
                     "#".repeat(onTime) + "+".repeat(served - onTime) + "x".repeat(all - served),
                     count(calls.count()),
-                    percent(providers.consumption().isEmpty() ? Double.NaN : providers.quotaUsed()),
+                    percent(stats.consumption().isEmpty() ? Double.NaN : stats.quotaUsed()),
                     seconds(calls.addedSeconds(0.99)));
         }
         return table.toString();

@@ -36,6 +36,7 @@ final class UsageLogReader {
     private final LatencyFit latency = new LatencyFit();
     private long unreadable;
     private long neverQueued;
+    private long dropped;
 
     UsageLogReader(Policy policy, Recording recording) {
         this.recording = recording;
@@ -53,6 +54,8 @@ final class UsageLogReader {
                     unreadable += json.isBlank() ? 0 : 1;
                 } else if (!entry.has("event")) {
                     add(entry);
+                } else if (entry.path("event").asString("").equals("dropped")) {
+                    dropped += count(entry, "/records", 0);
                 }
             } catch (IllegalArgumentException | DateTimeException e) {
                 throw new TraceException(file, number, String.valueOf(e.getMessage()));
@@ -75,6 +78,9 @@ final class UsageLogReader {
         }
         if (neverQueued > 0) {
             notes.add("Calls left out because they were invalid or drew on no budget: " + neverQueued + ".");
+        }
+        if (dropped > 0) {
+            notes.add("Calls missing because the gateway could not write them to its log: " + dropped + ".");
         }
         return notes;
     }

@@ -1,8 +1,10 @@
 package io.headgate.server.simulate;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.headgate.admin.traffic.CallJson;
 import io.headgate.core.config.ChannelConfig;
 import io.headgate.core.config.ClientConfig;
 import io.headgate.core.config.Endpoint;
@@ -196,6 +198,53 @@ class ReplayTest {
         assertThat(workload.calls()).map(SimCall::priorityClass).containsExactly("batch", "batch", "interactive");
     }
 
+    @Test
+    void twoKeysOfOneAccountShareItsSmallestTypedInLimit() throws Exception {
+        Policy policy = policy(keyOf("org", "one", 240_000), keyOf("org", "two", 120_000), keyOf("org", "three", 0));
+
+        assertThat(Replay.run(policy, steadyTrace(), options(1, Map.of())))
+                .containsPattern("org +120,000 tokens per min +config +50.0% +1,200 +0")
+                .doesNotContain("240,000", "No rate limits are known");
+    }
+
+    @Test
+    void aLimitGivenForOneKeyHoldsForItsAccount() throws Exception {
+        Policy policy = policy(keyOf("org", "one", 0), keyOf("org", "two", 0));
+
+        assertThat(Replay.run(policy, steadyTrace(), options(1, Map.of("", 900_000L, "two", 120_000L))))
+                .containsPattern("org / \\* +120,000 tokens per min +flags +50.0% +1,200 +0");
+    }
+
+    @Test
+    void aBacklogThatOutlastsTheRecordingCountsInTheProvidersCalls() throws Exception {
+        List<Path> burst = file("seconds,prompt_tokens,output_tokens,class\n" + "0,1000,10,batch\n".repeat(100));
+
+        assertThat(Replay.run(policy(channel("main", 60_000)), burst, options(1, Map.of())))
+                .containsPattern("batch +100 +100.0%")
+                .containsPattern("config +\\S+% +100 +0\n");
+    }
+
+    @Test
+    void aLimitThatRefusesCallsWithoutAWaitIsNotDenied() throws Exception {
+        ClientConfig limited = new ClientConfig(
+                "web", List.of(), "interactive", 1, ModelMap.ALL, new Limits(1, 0, 0), Limits.UNSET, null);
+        Policy policy = Policy.of(List.of(channel("main", 0)), List.of(limited));
+        List<Path> log = file(LOG_LINE.formatted("2027-01-02T15:00:00Z", 1, 1).repeat(3));
+
+        assertThat(Replay.run(policy, log, options(1, Map.of())))
+                .contains("Not served, client_quota: 2", "some were refused at once")
+                .doesNotContain("No limit binds");
+    }
+
+    @Test
+    void saysHowManyCallsTheLogLacks() throws Exception {
+        String gap = new String(CallJson.gapLine(0, 700), UTF_8);
+        List<Path> log = file(gap + LOG_LINE.formatted("2027-01-02T15:00:00Z", 1, 1) + gap);
+
+        assertThat(Replay.run(policy(channel("main", 0)), log, options(1, Map.of())))
+                .contains("the gateway could not write them to its log: 1400.");
+    }
+
     /** 60,000 tokens a minute for 20 minutes. */
     private List<Path> steadyTrace() throws IOException {
         return file(IntStream.range(0, 1200)
@@ -213,6 +262,12 @@ class ReplayTest {
 
     private static Policy policy(ChannelConfig... channels) {
         return Policy.of(List.of(channels), List.of());
+    }
+
+    private static ChannelConfig keyOf(String account, String name, long tpm) {
+        ChannelConfig key = channel(name, tpm);
+        return new ChannelConfig(
+                name, key.profile(), key.endpoint(), account, key.models(), key.pools(), 1, 1, key.limits());
     }
 
     private static ChannelConfig channel(String name, long tpm) {
