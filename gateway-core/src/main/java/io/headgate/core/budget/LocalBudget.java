@@ -1,8 +1,8 @@
 package io.headgate.core.budget;
 
+import io.headgate.core.call.Label;
 import io.headgate.core.provider.Meter;
 import io.headgate.core.status.BudgetStatus;
-import java.util.Locale;
 
 /** A budget that no header corrects: a bucket of our own, charged by a fixed rule. */
 abstract class LocalBudget implements Budget {
@@ -13,7 +13,7 @@ abstract class LocalBudget implements Budget {
     private final BudgetStatus.Source source;
 
     LocalBudget(String prefix, Meter meter, double[] weights, BudgetStatus.Source source, Bucket bucket) {
-        this.name = prefix + meter.name().toLowerCase(Locale.ROOT).replace('_', '-');
+        this.name = prefix + Label.of(meter).replace('_', '-');
         this.meter = meter;
         this.weights = weights;
         this.source = source;

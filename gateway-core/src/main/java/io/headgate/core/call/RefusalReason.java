@@ -32,4 +32,9 @@ public enum RefusalReason {
     public String label() {
         return label;
     }
+
+    /** Whether the gateway has retried as far as it may. An SDK's own retries would then multiply the gateway's. */
+    public boolean endsRetries() {
+        return this == ATTEMPTS_SPENT || this == RETRY_BUDGET_SPENT;
+    }
 }

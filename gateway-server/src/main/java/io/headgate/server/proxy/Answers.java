@@ -29,9 +29,7 @@ final class Answers {
     static void refuse(Decision.Refused refused, Intake intake, @Nullable ProviderError lastError, ClientReply reply) {
         RefusalReason reason = refused.reason();
         if (lastError != null && explains(lastError, reason)) {
-            // An SDK's own retries would multiply the gateway's.
-            boolean spent = reason == RefusalReason.ATTEMPTS_SPENT || reason == RefusalReason.RETRY_BUDGET_SPENT;
-            report(lastError, reason.label(), spent, refused.retryAfterNanos(), reply);
+            report(lastError, reason.label(), reason.endsRetries(), refused.retryAfterNanos(), reply);
             return;
         }
         int status = status(reason);

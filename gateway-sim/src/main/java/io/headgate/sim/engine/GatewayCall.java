@@ -74,11 +74,13 @@ final class GatewayCall {
         }
         switch (decision) {
             case Decision.Granted granted -> attempt = new Attempt(granted);
-            case Decision.Refused refused -> {
-                long retryAfter = refused.retryAfterNanos();
-                end(new Reply.Failed(refused.reason().label(), retryAfter >= 0, retryAfter));
-            }
+            case Decision.Refused refused -> end(failed(refused));
         }
+    }
+
+    private static Reply failed(Decision.Refused refused) {
+        boolean retryable = !refused.reason().endsRetries() && refused.retryAfterNanos() >= 0;
+        return new Reply.Failed(refused.reason().label(), retryable, refused.retryAfterNanos());
     }
 
     private void end(Reply answer) {

@@ -43,6 +43,7 @@ final class Scenario {
     private Duration roundTrip = World.USUAL_ROUND_TRIP;
     private List<ClientConfig> clients = List.of(WEB, JOBS);
     private List<ClassConfig> classes = ClassConfig.DEFAULTS;
+    private BiFunction<World, Policy, Front> front = GatewayNode::new;
 
     Scenario(String name, Duration length, boolean streamed) {
         this.name = name;
@@ -70,6 +71,12 @@ final class Scenario {
 
     Scenario classes(ClassConfig... all) {
         classes = List.of(all);
+        return this;
+    }
+
+    /** As LangChain and the AI SDK do. */
+    Scenario clientsIgnoreShouldRetry() {
+        front = (world, policy) -> new InsistentClients(new GatewayNode(world, policy));
         return this;
     }
 
@@ -102,7 +109,7 @@ final class Scenario {
     }
 
     Report run(long seed) {
-        return run(seed, GatewayNode::new);
+        return run(seed, front);
     }
 
     Report run(long seed, BiFunction<World, Policy, Front> gateway) {

@@ -410,6 +410,15 @@ final class Scenarios {
         add("the only channel fails 30%")
                 .channel("openai", Limits.NONE, withHeaders(10_000_000).failing(0.3))
                 .traffic(web(CONVERSATION).callsPerSecond(20))
+                // The whole retry budget is used and no more, which serves about 70% of 1.1 attempts a call.
+                .mustHold(
+                        served(0.7),
+                        atLeast(1.1, "attempts a call", Attempts::perCall),
+                        atMost(1.15, "attempts a call", Attempts::perCall));
+        add("the only channel fails 30%, and clients ignore x-should-retry")
+                .channel("openai", Limits.NONE, withHeaders(10_000_000).failing(0.3))
+                .traffic(web(CONVERSATION).callsPerSecond(20))
+                .clientsIgnoreShouldRetry()
                 .mustHold(served(0.97));
     }
 

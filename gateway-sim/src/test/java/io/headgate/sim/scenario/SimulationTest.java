@@ -3,9 +3,13 @@ package io.headgate.sim.scenario;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.headgate.core.config.Limits;
 import io.headgate.sim.engine.Front;
 import io.headgate.sim.engine.Report;
+import io.headgate.sim.provider.ProviderSpec;
+import io.headgate.sim.traffic.Flow;
 import io.headgate.sim.traffic.Reply;
+import io.headgate.sim.traffic.Sizes;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,6 +32,20 @@ class SimulationTest {
     void oneSeedGivesOneRun() {
         assertThat(flood.run(7).equals(flood.run(7))).isTrue();
         assertThat(flood.run(7).equals(flood.run(8))).isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"attempts_spent", "retry_budget_spent"})
+    void aClientDoesNotRetryWhatTheGatewayHasGivenUpOn(String reason) {
+        Report report = new Scenario("failing", Duration.ofSeconds(40), false)
+                .channel("openai", Limits.NONE, ProviderSpec.of().failing(0.4))
+                .traffic(new Flow("web", "interactive", Sizes.CONVERSATION).callsPerSecond(5))
+                .run(1);
+
+        assertThat(report.calls().all())
+                .filteredOn(call -> call.lastReply() instanceof Reply.Failed failed
+                        && failed.reason().equals(reason))
+                .anyMatch(call -> call.tries() == 1);
     }
 
     @Test
