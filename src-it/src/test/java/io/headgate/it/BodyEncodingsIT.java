@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdOutputStream;
@@ -35,6 +36,14 @@ class BodyEncodingsIT extends ScriptedScenario {
             out.write(plain);
         }
         return bytes.toByteArray();
+    }
+
+    private static byte[] zstd(String text, int windowLog) throws IOException {
+        ByteArrayOutputStream frame = new ByteArrayOutputStream();
+        try (OutputStream out = new ZstdOutputStream(frame).setLong(windowLog)) {
+            out.write(text.getBytes(UTF_8));
+        }
+        return frame.toByteArray();
     }
 
     /** Each character of {@code body} is one byte. The chunks are small, so that they split every token of it. */
@@ -77,14 +86,33 @@ class BodyEncodingsIT extends ScriptedScenario {
     }
 
     @ParameterizedTest
-    @CsvSource({"25, 200", "26, 400"})
-    void aZstdWindowMayBe32Megabytes(int windowLog, int status) throws Exception {
+    @CsvSource({"23, 200", "24, 400"})
+    void aRequestsZstdWindowMayBe8Megabytes(int windowLog, int status) throws Exception {
         serveA();
-        ByteArrayOutputStream frame = new ByteArrayOutputStream();
-        try (OutputStream out = new ZstdOutputStream(frame).setLong(windowLog)) {
-            out.write(HELLO.getBytes(UTF_8));
+        assertThat(postEncoded("zstd", zstd(HELLO, windowLog)).status()).isEqualTo(status);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"23, 200", "24, 502"})
+    void aReplysZstdWindowMayBe8Megabytes(int windowLog, int status) throws Exception {
+        a.plays(call -> call.reply(200, "application/json", zstd(COMPLETION, windowLog), "Content-Encoding: zstd"));
+        serveA();
+        assertThat(call(CHAT, HELLO).status()).isEqualTo(status);
+    }
+
+    @Test
+    void aZstdWindowIsChargedToTheReplyMemory() throws Exception {
+        byte[] events = zstd(delta("x".repeat(1000)).repeat(10_000), 23);
+        a.plays(call -> call.startStream("Content-Encoding: zstd").send(events).hang());
+        serveA();
+        try (RawHttp client = connect().write(RawHttp.post(CHAT, HELLO_STREAMED))) {
+            client.readHead();
+            for (int read = 0; read < 9 << 20; ) {
+                read += client.readChunk().length();
+            }
+            assertThat(gateway.metric("headgate_held_reply_bytes")).isCloseTo(8 << 20, withinPercentage(1));
         }
-        assertThat(postEncoded("zstd", frame.toByteArray()).status()).isEqualTo(status);
+        GatewayProcess.until(() -> gateway.metric("headgate_held_reply_bytes") == 0);
     }
 
     @Test
@@ -107,17 +135,16 @@ class BodyEncodingsIT extends ScriptedScenario {
 
     @ParameterizedTest
     @ValueSource(strings = {"gzip", "zstd"})
-    void aCompressedReplyIsCutWhenOneReadInflatesPastTheLimit(String encoding) throws Exception {
-        byte[] bomb = compress(encoding, delta("x".repeat(1 << 20)).repeat(100) + DONE);
+    void aReplyPassesWholeHoweverFarOneReadInflates(String encoding) throws Exception {
+        String stream = delta("x".repeat(1 << 20)).repeat(40) + DONE;
+        byte[] bomb = compress(encoding, stream);
         a.plays(call -> call.reply(200, "text/event-stream", bomb, "Content-Encoding: " + encoding));
         serveA();
-        Message reply = call(CHAT, HELLO_STREAMED);
-        assertThat(reply.whole()).isFalse();
-        assertThat(reply.body().substring(reply.body().length() - 500)).contains("grew past 16777216 bytes");
+        assertThat(call(CHAT, HELLO_STREAMED).rawBody().equals(stream)).isTrue();
     }
 
     @Test
-    void aCompressedStreamLongerThanThatLimitPassesWhole() throws Exception {
+    void aCompressedStreamOfManyReadsPassesWhole() throws Exception {
         String stream =
                 IntStream.range(0, 200_000).mapToObj(i -> delta("w" + i % 5000)).collect(joining("", "", DONE));
         byte[] compressed = compress("gzip", stream);

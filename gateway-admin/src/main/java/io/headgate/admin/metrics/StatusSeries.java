@@ -150,10 +150,13 @@ final class StatusSeries {
                 "headgate.buffered.limit.bytes",
                 "The bound on request bodies held in memory.",
                 runtime.bufferedBytesLimit());
-        out.gauge("headgate.held.reply.bytes", "Held replies and unfinished events.", runtime.heldReplyBytes());
+        out.gauge(
+                "headgate.held.reply.bytes",
+                "Held replies, unfinished events and zstd windows.",
+                runtime.heldReplyBytes());
         out.gauge(
                 "headgate.held.reply.limit.bytes",
-                "The bound on held replies and unfinished events.",
+                "The bound on held replies, unfinished events and zstd windows.",
                 runtime.heldReplyBytesLimit());
         out.counter(
                 "headgate.scheduler.lock.wait.seconds",

@@ -130,6 +130,14 @@ final class Attempt implements ResponseListener {
     }
 
     @Override
+    public void onWindow(int bytes) {
+        if (!allowance.holdWindow(bytes)) {
+            exchange.guard(
+                    () -> interrupt(Refusal.busy("memory_full", "The gateway inflates as many replies as it may.")));
+        }
+    }
+
+    @Override
     public void onReadComplete() {
         exchange.guard(() -> {
             if (relay != null) {
@@ -279,7 +287,7 @@ final class Attempt implements ResponseListener {
         if (relay != null) {
             relay.release();
         }
-        allowance.hold(0);
+        allowance.release();
         services.admission().finish(grant.ticket(), outcome);
         ChannelConfig channel = grant.channel();
         AttemptRecord record = new AttemptRecord(

@@ -11,7 +11,7 @@ import java.util.function.Supplier;
 /**
  * What all calls share.
  *
- * @param replyMemory for the heap that replies take while they are held
+ * @param replyMemory for what replies take while they are held or inflated
  * @param inspectors threads for bodies that would hold an event loop too long
  */
 public record ProxyServices(

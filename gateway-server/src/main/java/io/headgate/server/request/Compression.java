@@ -17,8 +17,8 @@ public enum Compression {
 
     private static final int STEP_BYTES = 32 << 10;
 
-    /** 32 MB. A frame states its own window, and the decoder would allocate whatever it asks for. */
-    private static final int ZSTD_MAX_WINDOW_LOG = 25;
+    /** 8 MB, the most that HTTP allows (RFC 9659). A frame states its own window, and the decoder would allocate whatever it asks for. */
+    public static final int ZSTD_MAX_WINDOW_LOG = 23;
 
     public static Compression of(@Nullable String contentEncoding) throws RefusedException {
         if (contentEncoding == null) {

@@ -1,12 +1,12 @@
 package io.headgate.server.upstream;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headgate.admin.HeaderLimits;
 import io.headgate.core.provider.Failure;
 import io.headgate.server.wire.Deadline;
 import io.headgate.server.wire.HeaderNames;
-import io.headgate.server.wire.ReadBuffers;
 import io.headgate.server.wire.Transport;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
@@ -14,9 +14,8 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelPipeline;
+import io.netty.handler.codec.compression.DecompressionException;
 import io.netty.handler.codec.http.HttpContent;
-import io.netty.handler.codec.http.HttpContentDecompressor;
-import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMessage;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpResponse;
@@ -25,6 +24,7 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.AsciiString;
 import io.netty.util.ReferenceCountUtil;
+import io.netty.util.concurrent.Future;
 import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -53,14 +53,9 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
      */
     private static final int PIECE_BYTES = 32 << 10;
 
-    /**
-     * A slow client can stop the provider only between reads, so this much can queue for it. A read of 64 KB has to grow
-     * 256 times to reach it.
-     */
-    private static final int MAX_INFLATED_READ_BYTES = 16 << 20;
+    private static final String UNDECODABLE = "its reply could not be decoded";
 
-    /** With no limit of its own, Netty's decompressor hands on small pieces, which are counted here. */
-    private static final int INFLATE_IN_PIECES = 0;
+    private record Break(Failure.Kind kind, String cause) {}
 
     private final Channel channel;
     private final ConnectionPool pool;
@@ -73,8 +68,15 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
     private boolean inInterimResponse;
     private boolean keepAlive;
     private boolean justFinished;
-    private boolean inflating;
-    private int inflatedBytes;
+    private boolean paused;
+
+    /** Null for a plain reply, which is what the gateway asks for. */
+    private @Nullable CompressedBody compressed;
+
+    private @Nullable Future<?> nextInflation;
+
+    /** The listener hears of it after the compressed bytes that came before it. */
+    private @Nullable Break laterBreak;
 
     private ProviderConnection(Channel channel, ConnectionPool pool, Origin origin, Decoder decoder) {
         this.channel = channel;
@@ -133,19 +135,26 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
 
     /** Stops reading, and the clock with it: the provider is not to blame for a pause of ours. */
     public void pause() {
+        paused = true;
         deadline.clear();
         channel.config().setAutoRead(false);
     }
 
     public void resume() {
-        inflatedBytes = 0;
-        channel.config().setAutoRead(true);
+        paused = false;
+        if (compressed == null) {
+            channel.config().setAutoRead(true);
+        } else {
+            inflateSoon();
+        }
     }
 
     /** Ends the call at the provider. The listener hears no more. */
     public void close() {
         listener = null;
         justFinished = false;
+        dropCompressed();
+        deadline.close();
         channel.close();
     }
 
@@ -165,11 +174,13 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
             ResponseListener current = listener;
             if (current == null) {
                 close(); // Nobody asked for this.
+            } else if (compressed != null && (compressed.hasArrived() || laterBreak != null)) {
+                channel.close(); // Nor for this, but what came before it is still to be delivered.
             } else if (!(message instanceof HttpObject part)
                     || part.decoderResult().isFailure()) {
                 broken(Failure.Kind.SERVER_ERROR, "its reply was cut short or is not valid HTTP");
             } else if (part instanceof HttpResponse head) {
-                readHead(context, head, current);
+                readHead(head, current);
             } else {
                 readContent((HttpContent) part, current);
             }
@@ -178,54 +189,50 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
         }
     }
 
-    private void readHead(ChannelHandlerContext context, HttpResponse head, ResponseListener current) {
+    private void readHead(HttpResponse head, ResponseListener current) {
         inInterimResponse = head.status().code() < 200;
-        if (inInterimResponse) {
-            return;
+        if (!inInterimResponse) {
+            keepAlive = HttpUtil.isKeepAlive(head);
+            compressed = CompressedBody.announcedBy(head.headers(), channel.alloc());
+            current.onHead(head);
         }
-        if (!inflating && head.headers().contains(HttpHeaderNames.CONTENT_ENCODING)) {
-            // The gateway asks for no compression, so only connections that get it anyway pay for the handler.
-            inflating = true;
-            channel.config().<ReadBuffers>getRecvByteBufAllocator().maxMessagesPerRead(1);
-            context.pipeline().addBefore(context.name(), null, new HttpContentDecompressor(INFLATE_IN_PIECES));
-            context.pipeline().context(decoder).fireChannelRead(head);
-            return;
-        }
-        keepAlive = HttpUtil.isKeepAlive(head);
-        current.onHead(head);
     }
 
     private void readContent(HttpContent content, ResponseListener current) {
-        if (inflating) {
-            inflatedBytes += content.content().readableBytes();
-            if (inflatedBytes > MAX_INFLATED_READ_BYTES) {
-                broken(
-                        Failure.Kind.SERVER_ERROR,
-                        "one read of its compressed reply grew past " + MAX_INFLATED_READ_BYTES + " bytes");
-                return;
-            }
-        }
-        if (!inInterimResponse && content.content().isReadable()) {
+        if (compressed != null) {
+            compressed.add(content);
+        } else if (!inInterimResponse && content.content().isReadable()) {
             current.onContent(content.content());
         }
         if (content instanceof LastHttpContent) {
             decoder.unfinishedMessages--;
-            if (!inInterimResponse && listener != null) {
-                listener = null;
-                justFinished = true;
-                current.onEnd();
+            if (!inInterimResponse && compressed == null) {
+                end();
             }
+        }
+    }
+
+    private void end() {
+        ResponseListener current = listener;
+        if (current != null) {
+            listener = null;
+            justFinished = true;
+            current.onEnd();
         }
     }
 
     @Override
     public void channelReadComplete(ChannelHandlerContext context) {
+        if (compressed == null) {
+            readComplete();
+        } else {
+            inflate();
+        }
+    }
+
+    private void readComplete() {
         if (listener != null) {
             listener.onReadComplete();
-            // A decoder that lacks input reads on during a pause, and that adds to the same queue.
-            if (inflating && channel.config().isAutoRead()) {
-                inflatedBytes = 0;
-            }
         } else if (justFinished) {
             justFinished = false;
             if (keepAlive && decoder.isBetweenMessages() && requestWritten != null && requestWritten.isSuccess()) {
@@ -233,6 +240,75 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
             } else {
                 close();
             }
+        }
+    }
+
+    /** Delivers about as much as a plain read would, so that a pause holds the rest back in its compressed form. */
+    private void inflate() {
+        CompressedBody body = compressed;
+        if (body == null || paused) {
+            return;
+        }
+        boolean ranDry;
+        try {
+            ranDry = deliverPieces(body);
+        } catch (DecompressionException | OutOfMemoryError e) {
+            dropCompressed();
+            broken(Failure.Kind.SERVER_ERROR, UNDECODABLE);
+            return;
+        }
+        if (ranDry && body.hasArrived()) {
+            dropCompressed();
+            end();
+        } else if (ranDry && laterBreak != null) {
+            dropCompressed();
+            broken(laterBreak.kind(), laterBreak.cause());
+        }
+        readComplete();
+        if (compressed != null && !paused) {
+            channel.config().setAutoRead(ranDry);
+            if (!ranDry) {
+                inflateSoon();
+            }
+        }
+    }
+
+    /** Returns whether the body ran dry. */
+    private boolean deliverPieces(CompressedBody body) {
+        for (int bytes = 0; bytes < CompressedBody.PIECE_BYTES && listener != null; ) {
+            ByteBuf piece = body.nextPiece();
+            if (piece == null) {
+                return true;
+            }
+            try {
+                bytes += piece.readableBytes();
+                listener.onWindow(body.windowBytes());
+                if (listener != null && piece.isReadable()) {
+                    listener.onContent(piece);
+                }
+            } finally {
+                piece.release();
+            }
+        }
+        return false;
+    }
+
+    /** Unlike a plain task, a scheduled one lets the loop's other sockets have their turn first. */
+    private void inflateSoon() {
+        if (nextInflation == null) {
+            nextInflation = channel.eventLoop().schedule(this::inflateAsScheduled, 0, SECONDS);
+        }
+    }
+
+    private void inflateAsScheduled() {
+        nextInflation = null;
+        inflate();
+    }
+
+    private void dropCompressed() {
+        if (compressed != null) {
+            compressed.close();
+            compressed = null;
         }
     }
 
@@ -248,11 +324,17 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
         if (cause instanceof IOException) {
             broken(Failure.Kind.CONNECTION_LOST, "the connection was reset");
         } else {
-            broken(Failure.Kind.SERVER_ERROR, "its reply could not be decoded");
+            broken(Failure.Kind.SERVER_ERROR, UNDECODABLE);
         }
     }
 
     private void broken(Failure.Kind kind, String cause) {
+        if (compressed != null) {
+            laterBreak = requireNonNullElse(laterBreak, new Break(kind, cause));
+            channel.close();
+            inflateSoon();
+            return;
+        }
         ResponseListener current = listener;
         close();
         if (current != null) {

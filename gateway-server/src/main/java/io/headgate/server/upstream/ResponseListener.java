@@ -11,7 +11,10 @@ public interface ResponseListener {
     /** The connection still owns {@code content}. */
     void onContent(ByteBuf content);
 
-    /** All that one read from the socket brought has been delivered, so it is time to flush. */
+    /** Inflating the reply now keeps up to this much memory, until the reply ends. */
+    default void onWindow(int bytes) {}
+
+    /** All that one read brought, or as much of a compressed reply, has been delivered, so it is time to flush. */
     void onReadComplete();
 
     void onEnd();
