@@ -19,7 +19,7 @@ class ChannelTroublesTest {
 
         for (ChannelStatus.State state : List.of(ACTIVE, DRAINED, ACTIVE, DOWN, DOWN, PARKED, PARKED, ACTIVE, ACTIVE)) {
             troubles.compare(
-                    List.of(new ChannelStatus("main", "openai", "main", state, "why", 0, -1, null, List.of())));
+                    List.of(new ChannelStatus("main", "openai", "main", state, "why", 0, 0, 0, -1, null, List.of())));
         }
 
         assertThat(lines)

@@ -78,6 +78,8 @@ final class FakeGateway implements GatewayControl {
                 state,
                 "",
                 inFlight,
+                inFlight,
+                100L * inFlight,
                 -1,
                 binding,
                 List.of(budget("requests", Meter.REQUESTS, 500, 499), budget("tokens", Meter.TOKENS, 30_000, 1_200)));

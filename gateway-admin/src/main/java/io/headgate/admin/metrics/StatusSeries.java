@@ -42,6 +42,16 @@ final class StatusSeries {
     private void channel(ChannelStatus channel) {
         String[] tags = {"channel", channel.name()};
         out.gauge("headgate.channel.in.flight", "Provider calls running now.", channel.inFlight(), tags);
+        out.gauge(
+                "headgate.reserved.requests",
+                "Requests that unsettled calls have reserved.",
+                channel.reservedRequests(),
+                tags);
+        out.gauge(
+                "headgate.reserved.tokens",
+                "Tokens that unsettled calls have reserved.",
+                channel.reservedTokens(),
+                tags);
         if (channel.concurrencyLimit() >= 0) {
             out.gauge(
                     "headgate.channel.concurrency.limit",

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -97,6 +98,14 @@ final class Account {
 
     List<Pool> pools() {
         return sharedPools().stream().map(shared -> shared.pool).toList();
+    }
+
+    /** A call is entered in its model's pool and in the configured limits, so the larger side counts it once. */
+    long reserved(ToDoubleFunction<Pool> amount) {
+        double byModel = pools.values().stream()
+                .mapToDouble(shared -> amount.applyAsDouble(shared.pool))
+                .sum();
+        return Math.round(Math.max(byModel, amount.applyAsDouble(configured.pool)));
     }
 
     void forgetIdlePools(Set<SharedPool> inUse) {

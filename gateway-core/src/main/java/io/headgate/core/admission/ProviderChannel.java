@@ -1,5 +1,6 @@
 package io.headgate.core.admission;
 
+import io.headgate.core.budget.Pool;
 import io.headgate.core.budget.Seconds;
 import io.headgate.core.config.ChannelConfig;
 import io.headgate.core.retry.Circuit;
@@ -84,6 +85,8 @@ final class ProviderChannel {
                 state(now),
                 detail,
                 slots.inFlight(),
+                account.reserved(Pool::inFlight),
+                account.reserved(Pool::reservedTokens),
                 slots.limit() == ChannelSlots.NO_LIMIT ? -1 : slots.limit(),
                 now - bindingNanos < BINDING_MEMORY_NANOS ? binding : null,
                 List.copyOf(budgets));

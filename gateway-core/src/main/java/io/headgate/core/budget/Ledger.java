@@ -2,7 +2,9 @@ package io.headgate.core.budget;
 
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,6 +86,10 @@ final class Ledger {
 
     int open() {
         return open;
+    }
+
+    Stream<Estimate> openEstimates() {
+        return Stream.iterate(newest, Objects::nonNull, debit -> debit.older).map(debit -> debit.estimate);
     }
 
     /** The tokens that running calls are expected to generate. */

@@ -63,6 +63,11 @@ public final class Pool {
         return ledger.open();
     }
 
+    /** What the unsettled calls are expected to cost. It visits each of them. */
+    public double reservedTokens() {
+        return ledger.openEstimates().mapToDouble(this::tokens).sum();
+    }
+
     public long usedNanos() {
         return ledger.sentNanos();
     }

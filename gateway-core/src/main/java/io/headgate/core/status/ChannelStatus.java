@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
  * One channel at one moment.
  *
  * @param detail why it is not {@link State#ACTIVE}; otherwise empty
+ * @param reservedRequests the unsettled calls in the ledgers of its account, which other channels may share
+ * @param reservedTokens what those calls are expected to cost
  * @param concurrencyLimit configured or learned, or -1 for none
  * @param binding the limit that has held calls back most of late, such as "tokens" or "concurrency"; null for none
  */
@@ -17,6 +19,8 @@ public record ChannelStatus(
         State state,
         String detail,
         int inFlight,
+        long reservedRequests,
+        long reservedTokens,
         int concurrencyLimit,
         @Nullable String binding,
         List<BudgetStatus> budgets) {

@@ -119,6 +119,7 @@ final class Bench {
         private final ClientConfig client;
         private Api api = Api.CHAT;
         private String model = MODEL;
+        private boolean streamed = true;
         private long prompt = 100;
         private long cap = CallSize.NO_CAP;
         private Placement placement = Placement.ANYWHERE;
@@ -135,6 +136,11 @@ final class Bench {
 
         Request model(String name) {
             model = name;
+            return this;
+        }
+
+        Request unstreamed() {
+            streamed = false;
             return this;
         }
 
@@ -161,7 +167,7 @@ final class Bench {
         Caller submit() {
             CallSize size = new CallSize(prompt, 0, cap, 4 * prompt);
             Caller caller = new Caller(new CallSpec(
-                    client.name(), client.priorityClass(), api, model, true, size, placement, maxWaitNanos));
+                    client.name(), client.priorityClass(), api, model, streamed, size, placement, maxWaitNanos));
             event(out -> scheduler.submit(caller.call, now, out));
             return caller;
         }
@@ -290,6 +296,8 @@ final class Bench {
 
     void assertIdle() {
         assertThat(status().channels()).allMatch(channel -> channel.inFlight() == 0);
+        assertThat(status().channels())
+                .allMatch(channel -> channel.reservedRequests() == 0 && channel.reservedTokens() == 0);
         assertThat(status().queues()).allMatch(queue -> queue.calls() == 0 && queue.bytes() == 0);
         assertThat(status().clients()).isEmpty();
         assertThat(scheduler.nextWakeNanos()).isEqualTo(Long.MAX_VALUE);

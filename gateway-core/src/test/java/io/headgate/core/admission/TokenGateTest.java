@@ -265,6 +265,22 @@ class TokenGateTest {
     }
 
     @Test
+    void theStatusShowsEachReservationOnceUntilItIsSettled() {
+        Bench limited = new Bench(channel("a").tpm(6000).build()).warm().warm("other");
+        Caller first = limited.web().prompt(1000).submit();
+        Caller second = limited.web().model("other").prompt(2000).submit();
+        long firstTokens = first.grant().reservedTokens();
+        long secondTokens = second.grant().reservedTokens();
+
+        assertThat(limited.channel("a").reservedRequests()).isEqualTo(2);
+        assertThat(limited.channel("a").reservedTokens()).isCloseTo(firstTokens + secondTokens, within(1L));
+        second.finish(new Outcome.Unused());
+        assertThat(limited.channel("a").reservedTokens()).isEqualTo(firstTokens);
+        first.complete();
+        limited.assertIdle();
+    }
+
+    @Test
     void trafficAtNineTenthsOfAConfiguredLimitNeverWaits() {
         Bench limited = new Bench(channel("a").tpm(60_000).build());
 

@@ -35,8 +35,12 @@ class FaultsIT {
     private static final long SEED = Long.getLong("faults.seed", 1);
     private static final int CLIENTS = 128;
 
+    private static final List<String> RESERVATIONS = List.of("headgate_reserved_requests", "headgate_reserved_tokens");
+
     private static final List<String> MUST_RETURN_TO_ZERO = List.of(
             "headgate_channel_in_flight",
+            "headgate_reserved_requests",
+            "headgate_reserved_tokens",
             "headgate_queue_depth",
             "headgate_queue_bytes",
             "headgate_buffered_bytes",
@@ -47,6 +51,7 @@ class FaultsIT {
     private final CallBook book = new CallBook(SEED, CALLS);
     private final SplittableRandom random = new SplittableRandom(SEED);
     private final AtomicInteger started = new AtomicInteger();
+    private final List<String> neverAboveZero = new ArrayList<>(RESERVATIONS);
 
     /** A transport that this machine lacks falls back to the next. */
     static String[] transports() {
@@ -66,6 +71,7 @@ class FaultsIT {
                 long idleSockets = sockets(gateway);
                 makeAllCalls(gateway, operator);
                 assertThat(book.problems()).isEmpty();
+                assertThat(neverAboveZero).isEmpty();
 
                 for (String gauge : MUST_RETURN_TO_ZERO) {
                     assertThat(gateway.admin("GET", "/metrics").body()).contains("\n" + gauge);
@@ -115,6 +121,7 @@ class FaultsIT {
             }
             while (!clients.stream().allMatch(Future::isDone)) {
                 operator.meddle(gateway);
+                neverAboveZero.removeIf(gauge -> gateway.metric(gauge) > 0);
             }
             for (Future<?> client : clients) {
                 client.get();
