@@ -4,6 +4,7 @@ import io.headgate.core.budget.Budget;
 import io.headgate.core.budget.Debit;
 import io.headgate.core.budget.Seconds;
 import io.headgate.core.budget.Throttle;
+import io.headgate.core.call.CallSpec;
 import io.headgate.core.call.Outcome;
 import io.headgate.core.call.Usage;
 import io.headgate.core.provider.Failure;
@@ -32,6 +33,8 @@ final class Feedback {
     private Feedback() {}
 
     static void headers(Ticket ticket, int status, List<Reading> readings, long now) {
+        CallSpec call = ticket.admission.spec();
+        ticket.target.channel().circuit.silence().answered(call.client(), call.streamed(), ticket.grantedNanos, now);
         if (status == TOO_MANY_REQUESTS) {
             TokenGate.refund(ticket, now);
         }
@@ -70,6 +73,7 @@ final class Feedback {
             }
             case Outcome.Cancelled(Usage used) -> {
                 abandoned(ticket);
+                gaveUp(ticket, now);
                 yield used;
             }
             case Outcome.Unused _ -> {
@@ -80,6 +84,11 @@ final class Feedback {
         };
         TokenGate.settle(ticket, usage, now);
         return usage;
+    }
+
+    private static void gaveUp(Ticket ticket, long now) {
+        CallSpec call = ticket.admission.spec();
+        ticket.target.channel().circuit.silence().gaveUp(call.client(), call.streamed(), ticket.grantedNanos, now);
     }
 
     /** The attempt ended in a way that says nothing about the channel. */

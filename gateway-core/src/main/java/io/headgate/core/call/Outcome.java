@@ -14,7 +14,7 @@ public sealed interface Outcome {
     /** The attempt failed and the call is over: output had gone to the client, or the client has its answer. */
     record Broken(Failure failure, Usage usage) implements Outcome {}
 
-    /** The client left after the call was sent. It says nothing about the channel. */
+    /** The client left after the call was sent. It is no failure of the channel's. */
     record Cancelled(Usage usage) implements Outcome {}
 
     /** The client left before the call was sent, so everything is given back. */

@@ -33,6 +33,7 @@ public final class Circuit {
     private final FailureRun run = new FailureRun();
     private final FailureShare failing = new FailureShare();
     private final Recovery recovery = new Recovery();
+    private final Silence silence = new Silence();
     private State state = State.CLOSED;
     private String detail = "";
     private long lastSent;
@@ -65,8 +66,13 @@ public final class Circuit {
         return recovery.isPaced(now);
     }
 
+    public Silence silence() {
+        return silence;
+    }
+
+    /** Whether other channels should be tried first. */
     public boolean isFlaky(long now) {
-        return state == State.CLOSED && failing.isFlaky(now - sentNanos);
+        return (state == State.CLOSED && failing.isFlaky(now - sentNanos)) || silence.seemsToHang(sentNanos, now);
     }
 
     /** When the next call may go, unless a probe's answer comes first. */
@@ -146,6 +152,7 @@ public final class Circuit {
             close(now);
         }
         run.clear();
+        silence.clear();
     }
 
     private void trip(State to, String reason, long now) {

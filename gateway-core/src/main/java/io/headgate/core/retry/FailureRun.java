@@ -6,13 +6,13 @@ package io.headgate.core.retry;
  * scheduler's lock owns it.
  */
 final class FailureRun {
-    private static final int OUTAGE = 3;
+    static final int OUTAGE = 3;
 
     /** Each other recent failure makes a run likelier by chance, and adds one to that, up to this. */
     private static final int FLAKY_OUTAGE = 9;
 
     /** This many with no success are an outage even if hung or refused calls keep them apart. */
-    private static final int SCATTERED_OUTAGE = 32;
+    static final int SCATTERED_OUTAGE = 32;
 
     /** Bit n is set if the call that was sent n before {@link #newestFailed} failed. */
     private long failures;

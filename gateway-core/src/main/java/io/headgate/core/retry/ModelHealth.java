@@ -2,9 +2,6 @@ package io.headgate.core.retry;
 
 /** The failures of one model that say nothing of its channel's other models. The scheduler's lock owns it. */
 public final class ModelHealth {
-    private static final int OUTAGE_FAILURES = 3;
-    private static final int MOST_OUTAGE_FAILURES = 32;
-
     private final FailureShare failing = new FailureShare();
     private int failuresInARow;
 
@@ -24,9 +21,9 @@ public final class ModelHealth {
      */
     public boolean failed(int attempt, int othersRunning) {
         failing.failed();
-        failuresInARow = Math.min(failuresInARow + 1, MOST_OUTAGE_FAILURES);
+        failuresInARow = Math.min(failuresInARow + 1, FailureRun.SCATTERED_OUTAGE);
         return failuresInARow > attempt
-                && failuresInARow >= Math.min(OUTAGE_FAILURES + othersRunning, MOST_OUTAGE_FAILURES);
+                && failuresInARow >= Math.min(FailureRun.OUTAGE + othersRunning, FailureRun.SCATTERED_OUTAGE);
     }
 
     public boolean isFlaky(long sinceLastCallNanos) {
