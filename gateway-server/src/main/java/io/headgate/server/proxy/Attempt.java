@@ -270,6 +270,11 @@ final class Attempt implements ResponseListener {
         }
     }
 
+    /** Reads an error body, or an error event's data. */
+    ProviderError errorIn(ProviderHead head, byte[] body) {
+        return head.error(body, plan.spec().size());
+    }
+
     /** What a call has cost when nothing of its reply is known. */
     Usage promptOnly() {
         return new UsageTally(plan.spec().api()).usage(plan.spec().size().promptTokens(), 0, false);

@@ -160,7 +160,7 @@ final class BodyRelay implements Relay {
         if (!ErrorReports.isIn(body)) {
             return null;
         }
-        ProviderError error = head.error(bytes, attempt.plan.spec().size());
+        ProviderError error = attempt.errorIn(head, bytes);
         boolean ordinaryFailedResponse = api == Api.RESPONSES && error.failure().kind() == Failure.Kind.CALLER_FAULT;
         return ordinaryFailedResponse ? null : error;
     }

@@ -12,7 +12,6 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.CodecException;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpRequest;
@@ -47,6 +46,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     private static final long MAX_DISCARDED_BYTES = 256 << 10;
 
     private final Channel channel;
+    private final Runnable endOutput;
     private final FrontDoor frontDoor;
     private final CallObserver observer;
     private final boolean overLimit;
@@ -61,8 +61,10 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     private boolean ignoringInput;
     private volatile boolean busy;
 
-    ClientConnection(Channel channel, FrontDoor frontDoor, CallObserver observer, boolean overLimit) {
+    ClientConnection(
+            Channel channel, Runnable endOutput, FrontDoor frontDoor, CallObserver observer, boolean overLimit) {
         this.channel = channel;
+        this.endOutput = endOutput;
         this.frontDoor = frontDoor;
         this.observer = observer;
         this.overLimit = overLimit;
@@ -213,9 +215,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter {
     }
 
     private void endOutputWhenFlushed() {
-        if (channel instanceof SocketChannel socket) {
-            socket.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(done -> socket.shutdownOutput());
-        }
+        channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(done -> endOutput.run());
     }
 
     /** Safe from any thread. */

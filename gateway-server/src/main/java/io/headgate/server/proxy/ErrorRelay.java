@@ -34,7 +34,7 @@ final class ErrorRelay implements Relay {
 
     @Override
     public void end() {
-        attempt.fail(head.error(body.toByteArray(), attempt.plan.spec().size()));
+        attempt.fail(attempt.errorIn(head, body.toByteArray()));
     }
 
     @Override

@@ -11,6 +11,7 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -46,9 +47,9 @@ public final class ProxyServer {
                 .option(ChannelOption.AUTO_READ, false)
                 .childOption(ChannelOption.SO_KEEPALIVE, true)
                 .childOption(ChannelOption.RECVBUF_ALLOCATOR, new ReadBuffers(MAX_READ_BYTES))
-                .childHandler(new ChannelInitializer<>() {
+                .childHandler(new ChannelInitializer<SocketChannel>() {
                     @Override
-                    protected void initChannel(Channel channel) {
+                    protected void initChannel(SocketChannel channel) {
                         welcome(channel);
                     }
                 })
@@ -67,7 +68,7 @@ public final class ProxyServer {
         listener.config().setAutoRead(true);
     }
 
-    private void welcome(Channel channel) {
+    private void welcome(SocketChannel channel) {
         Settings settings = services.settings().get();
         int excess = connections.size() - settings.config().proxy().maxConnections();
         if (excess >= OVERFLOW_CONNECTIONS) {
@@ -78,7 +79,8 @@ public final class ProxyServer {
         if (tls != null) {
             channel.pipeline().addLast(tls.newHandler(channel.alloc()));
         }
-        ClientConnection connection = new ClientConnection(channel, frontDoor, services.observer(), excess >= 0);
+        ClientConnection connection =
+                new ClientConnection(channel, channel::shutdownOutput, frontDoor, services.observer(), excess >= 0);
         channel.pipeline().addLast(new RequestDecoder(connection::requestStarted), connection);
         connections.add(connection);
         channel.closeFuture().addListener(closed -> connections.remove(connection));

@@ -27,6 +27,7 @@ class ClientTimeLimitsTest implements CallObserver {
 
     private final EmbeddedChannel channel = new EmbeddedChannel();
     private final MemoryBudget bodies = new MemoryBudget(32 << 20);
+    private boolean outputEnded;
 
     @BeforeEach
     void connect(@TempDir Path folder) throws Exception {
@@ -36,8 +37,8 @@ class ClientTimeLimitsTest implements CallObserver {
         Settings settings = new Settings(ConfigSource.of(file, Map.of()).load(), Map.of());
         ProxyServices services = new ProxyServices(() -> settings, null, null, bodies, null, null, null, null, this);
         channel.freezeTime();
-        ClientConnection connection =
-                new ClientConnection(channel, new FrontDoor(services, null, () -> false), this, false);
+        ClientConnection connection = new ClientConnection(
+                channel, () -> outputEnded = true, new FrontDoor(services, null, () -> false), this, false);
         channel.pipeline().addLast(new RequestDecoder(connection::requestStarted), connection);
     }
 
@@ -72,8 +73,10 @@ class ClientTimeLimitsTest implements CallObserver {
         send(" ".repeat(1 << 20));
         pass(59);
         assertThat(received()).isEmpty();
+        assertThat(outputEnded).isFalse();
         pass(1);
         assertThat(received()).startsWith("HTTP/1.1 408").contains("body_timeout");
+        assertThat(outputEnded).isTrue();
         assertClosesAfter(5);
     }
 
