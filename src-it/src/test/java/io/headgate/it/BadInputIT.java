@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import com.github.luben.zstd.Zstd;
 import io.headgate.it.RawHttp.Message;
 import java.io.IOException;
 import java.util.List;
@@ -116,6 +117,24 @@ class BadInputIT extends ScriptedScenario {
             until(() -> gateway.metric("headgate_held_reply_bytes") > 90_000);
             assertThat(gateway.metric("headgate_held_reply_limit_bytes"))
                     .isCloseTo(gateway.metric("headgate_jvm_heap_max_bytes") / 8, withinPercentage(5));
+        }
+    }
+
+    @Test
+    void aThirdFullZstdWindowFindsNoRoomInTheReplyMemory() throws Exception {
+        byte[] events = Zstd.compress(
+                ScriptedProvider.delta("x".repeat(1000)).repeat(10_000).getBytes(UTF_8));
+        a.plays(call -> call.startStream("Content-Encoding: zstd").send(events).hang());
+        try (RawHttp first = connect();
+                RawHttp second = connect()) {
+            for (RawHttp client : List.of(first, second)) {
+                client.write(RawHttp.post(CHAT, HELLO_STREAMED, KEY)).readHead();
+                for (int read = 0; read < 9 << 20; ) {
+                    read += client.readChunk().length();
+                }
+            }
+            String third = call(CHAT, HELLO_STREAMED, KEY).body();
+            assertThat(third.substring(third.length() - 500)).contains("memory_full");
         }
     }
 
