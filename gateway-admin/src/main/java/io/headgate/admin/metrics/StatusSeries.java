@@ -28,40 +28,40 @@ final class StatusSeries {
         status.channels().forEach(this::channel);
         for (SchedulerStatus.QueueStatus queue : status.queues()) {
             String[] tags = {"class", queue.priorityClass()};
-            out.gauge("headgate.queue.depth", "Calls waiting now.", queue.calls(), tags);
-            out.gauge("headgate.queue.bytes", "Bytes of the waiting calls' bodies.", queue.bytes(), tags);
+            out.gauge("headgate_queue_depth", "Calls waiting now.", queue.calls(), tags);
+            out.gauge("headgate_queue_bytes", "Bytes of the waiting calls' bodies.", queue.bytes(), tags);
             out.gauge(
-                    "headgate.queue.oldest.wait.seconds",
+                    "headgate_queue_oldest_wait_seconds",
                     "How long the oldest waiting call has waited.",
                     queue.oldestWaitNanos() / NANOS_PER_SECOND,
                     tags);
         }
-        out.gauge("headgate.retry.budget.remaining", "Retries left in the shared budget.", status.retriesAvailable());
+        out.gauge("headgate_retry_budget_remaining", "Retries left in the shared budget.", status.retriesAvailable());
     }
 
     private void channel(ChannelStatus channel) {
         String[] tags = {"channel", channel.name()};
-        out.gauge("headgate.channel.in.flight", "Provider calls running now.", channel.inFlight(), tags);
+        out.gauge("headgate_channel_in_flight", "Provider calls running now.", channel.inFlight(), tags);
         out.gauge(
-                "headgate.reserved.requests",
+                "headgate_reserved_requests",
                 "Requests that unsettled calls have reserved.",
                 channel.reservedRequests(),
                 tags);
         out.gauge(
-                "headgate.reserved.tokens",
+                "headgate_reserved_tokens",
                 "Tokens that unsettled calls have reserved.",
                 channel.reservedTokens(),
                 tags);
         if (channel.concurrencyLimit() >= 0) {
             out.gauge(
-                    "headgate.channel.concurrency.limit",
+                    "headgate_channel_concurrency_limit",
                     "The most provider calls that may run at once.",
                     channel.concurrencyLimit(),
                     tags);
         }
         for (ChannelStatus.State state : ChannelStatus.State.values()) {
             out.flag(
-                    "headgate.channel.state",
+                    "headgate_channel_state",
                     "1 for the state that the channel is in.",
                     state == channel.state(),
                     "channel",
@@ -84,15 +84,15 @@ final class StatusSeries {
     }
 
     private void budget(BudgetStatus budget, String... tags) {
-        out.gauge("headgate.budget.limit", "The size of a request or token budget.", budget.limit(), tags);
-        out.gauge("headgate.budget.remaining", "What is left of a budget now.", budget.remaining(), tags);
+        out.gauge("headgate_budget_limit", "The size of a request or token budget.", budget.limit(), tags);
+        out.gauge("headgate_budget_remaining", "What is left of a budget now.", budget.remaining(), tags);
         out.gauge(
-                "headgate.budget.others.ratio",
+                "headgate_budget_others_ratio",
                 "The part of a budget's refill that someone else seems to use.",
                 budget.othersShare(),
                 tags);
         out.gauge(
-                "headgate.budget.paused.seconds",
+                "headgate_budget_paused_seconds",
                 "How long the provider's pause still lasts.",
                 budget.pausedNanos() / NANOS_PER_SECOND,
                 tags);
@@ -100,45 +100,45 @@ final class StatusSeries {
 
     void usage(UsageKey key, UsageTotals totals) {
         String[] tags = {"client", key.client(), "model", key.model(), "channel", key.channel()};
-        out.counter("headgate.usage.calls", "Calls that reached a provider.", totals.calls(), tags);
+        out.counter("headgate_usage_calls", "Calls that reached a provider.", totals.calls(), tags);
         out.counter(
-                "headgate.usage.estimated.calls",
+                "headgate_usage_estimated_calls",
                 "Calls whose tokens the provider did not report in full.",
                 totals.estimatedCalls(),
                 tags);
         out.counter(
-                "headgate.input.tokens",
+                "headgate_input_tokens",
                 "Prompt tokens used, cache reads and writes included.",
                 totals.inputTokens(),
                 tags);
         out.counter(
-                "headgate.cached.tokens", "Prompt tokens read from the provider's cache.", totals.cachedTokens(), tags);
+                "headgate_cached_tokens", "Prompt tokens read from the provider's cache.", totals.cachedTokens(), tags);
         out.counter(
-                "headgate.cache.write.tokens",
+                "headgate_cache_write_tokens",
                 "Prompt tokens written to the provider's cache.",
                 totals.cacheWriteTokens(),
                 tags);
-        out.counter("headgate.output.tokens", "Tokens generated, reasoning included.", totals.outputTokens(), tags);
-        out.counter("headgate.reasoning.tokens", "Tokens generated as reasoning.", totals.reasoningTokens(), tags);
+        out.counter("headgate_output_tokens", "Tokens generated, reasoning included.", totals.outputTokens(), tags);
+        out.counter("headgate_reasoning_tokens", "Tokens generated as reasoning.", totals.reasoningTokens(), tags);
         if (totals.cost() != null) {
-            out.counter("headgate.cost", "Cost at the configured prices.", totals.cost(), tags);
+            out.counter("headgate_cost", "Cost at the configured prices.", totals.cost(), tags);
         }
     }
 
     void fleet(FleetStatus fleet) {
         out.flag(
-                "headgate.cluster.connected",
+                "headgate_cluster_connected",
                 "0 while Redis is out of reach and this replica runs on its fallback share.",
                 fleet.connected());
         out.gauge(
-                "headgate.cluster.replicas",
+                "headgate_cluster_replicas",
                 "Replicas that this one knows of, itself included.",
                 fleet.replicas().size());
         for (FleetStatus.Replica replica : fleet.replicas()) {
             if (replica.self()) {
                 replica.shares()
                         .forEach((channel, share) -> out.gauge(
-                                "headgate.cluster.share.ratio",
+                                "headgate_cluster_share_ratio",
                                 "The part of a channel's capacity that this replica holds.",
                                 share,
                                 "channel",
@@ -148,51 +148,51 @@ final class StatusSeries {
     }
 
     void runtime(RuntimeStatus runtime, boolean ready) {
-        out.flag("headgate.ready", "0 once shutdown has begun.", ready);
+        out.flag("headgate_ready", "0 once shutdown has begun.", ready);
         out.flag(
-                "headgate.config.current",
+                "headgate_config_current",
                 "0 while the config file on disk has been refused.",
                 runtime.configCurrent());
-        out.gauge("headgate.client.connections", "Open connections from clients.", runtime.clientConnections());
-        out.gauge("headgate.provider.connections", "Open connections to providers.", runtime.providerConnections());
-        out.gauge("headgate.buffered.bytes", "Request bodies held in memory.", runtime.bufferedBytes());
+        out.gauge("headgate_client_connections", "Open connections from clients.", runtime.clientConnections());
+        out.gauge("headgate_provider_connections", "Open connections to providers.", runtime.providerConnections());
+        out.gauge("headgate_buffered_bytes", "Request bodies held in memory.", runtime.bufferedBytes());
         out.gauge(
-                "headgate.buffered.limit.bytes",
+                "headgate_buffered_limit_bytes",
                 "The bound on request bodies held in memory.",
                 runtime.bufferedBytesLimit());
         out.gauge(
-                "headgate.held.reply.bytes",
+                "headgate_held_reply_bytes",
                 "Held replies, unfinished events and zstd windows.",
                 runtime.heldReplyBytes());
         out.gauge(
-                "headgate.held.reply.limit.bytes",
+                "headgate_held_reply_limit_bytes",
                 "The bound on held replies, unfinished events and zstd windows.",
                 runtime.heldReplyBytesLimit());
         out.counter(
-                "headgate.scheduler.lock.wait.seconds",
+                "headgate_scheduler_lock_wait_seconds",
                 "Time that threads have waited for the scheduler's lock.",
                 runtime.lockWaitNanos() / NANOS_PER_SECOND);
         out.counter(
-                "headgate.usage.log.dropped", "Usage records that could not be written.", runtime.usageLogDropped());
+                "headgate_usage_log_dropped", "Usage records that could not be written.", runtime.usageLogDropped());
         out.counter(
-                "headgate.log.dropped",
+                "headgate_log_dropped",
                 "Lines of the gateway's own log that could not be written.",
                 runtime.logLinesDropped());
-        out.counter("headgate.state.save.failures", "Failed writes of the state files.", runtime.stateSaveFailures());
+        out.counter("headgate_state_save_failures", "Failed writes of the state files.", runtime.stateSaveFailures());
     }
 
     void process() {
         MemoryUsage heap = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage();
-        out.gauge("headgate.jvm.heap.used.bytes", "Java heap in use.", heap.getUsed());
-        out.gauge("headgate.jvm.heap.max.bytes", "The most that the Java heap may grow to.", heap.getMax());
+        out.gauge("headgate_jvm_heap_used_bytes", "Java heap in use.", heap.getUsed());
+        out.gauge("headgate_jvm_heap_max_bytes", "The most that the Java heap may grow to.", heap.getMax());
         if (ByteBufAllocator.DEFAULT instanceof ByteBufAllocatorMetricProvider allocator) {
             out.gauge(
-                    "headgate.netty.direct.used.bytes",
+                    "headgate_netty_direct_used_bytes",
                     "Direct memory that Netty's allocator holds.",
                     allocator.metric().usedDirectMemory());
         }
         out.gauge(
-                "headgate.start.time.seconds",
+                "headgate_start_time_seconds",
                 "When the process started, in Unix time.",
                 ManagementFactory.getRuntimeMXBean().getStartTime() / 1e3);
     }

@@ -4,7 +4,6 @@ import io.headgate.core.budget.Budget;
 import io.headgate.core.budget.Debit;
 import io.headgate.core.budget.Seconds;
 import io.headgate.core.budget.Throttle;
-import io.headgate.core.call.CallSpec;
 import io.headgate.core.call.Outcome;
 import io.headgate.core.call.Usage;
 import io.headgate.core.provider.Failure;
@@ -33,8 +32,12 @@ final class Feedback {
     private Feedback() {}
 
     static void headers(Ticket ticket, int status, List<Reading> readings, long now) {
-        CallSpec call = ticket.admission.spec();
-        ticket.target.channel().circuit.silence().answered(call.client(), call.streamed(), ticket.grantedNanos, now);
+        Admission call = ticket.admission;
+        ticket.target
+                .channel()
+                .circuit
+                .silence()
+                .answered(call.client, call.spec().streamed(), ticket.grantedNanos, now);
         if (status == TOO_MANY_REQUESTS) {
             TokenGate.refund(ticket, now);
         }
@@ -87,8 +90,12 @@ final class Feedback {
     }
 
     private static void gaveUp(Ticket ticket, long now) {
-        CallSpec call = ticket.admission.spec();
-        ticket.target.channel().circuit.silence().gaveUp(call.client(), call.streamed(), ticket.grantedNanos, now);
+        Admission call = ticket.admission;
+        ticket.target
+                .channel()
+                .circuit
+                .silence()
+                .gaveUp(call.client, call.spec().streamed(), ticket.grantedNanos, now);
     }
 
     /** The attempt ended in a way that says nothing about the channel. */

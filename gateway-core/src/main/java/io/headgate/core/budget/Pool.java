@@ -144,14 +144,16 @@ public final class Pool {
         if (worked) {
             callSeconds += (Seconds.of(now - debit.sentNanos) - callSeconds) / 16;
         }
-        if (hidden.expire(now)) {
-            relist();
-        }
+        expireHiddenLimits(now);
     }
 
     /** Calls raise and expire the learned limits as they pass, and a replica may have none of its own. */
     void ageHiddenLimits(long now) {
         hidden.raiseRates(now);
+        expireHiddenLimits(now);
+    }
+
+    private void expireHiddenLimits(long now) {
         if (hidden.expire(now)) {
             relist();
         }

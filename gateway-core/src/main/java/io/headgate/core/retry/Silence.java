@@ -1,6 +1,7 @@
 package io.headgate.core.retry;
 
 import io.headgate.core.budget.Seconds;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Notices a channel that hangs, from callers who give up before any timeout does. They may only be impatient, so this
@@ -18,7 +19,7 @@ public final class Silence {
     private static final long LONGEST_TRIAL_NANOS = Seconds.toNanos(300);
     private static final long NEVER = Long.MIN_VALUE;
 
-    private String answeredClient = "";
+    private @Nullable Object answeredClient;
     private long answeredNanos = NEVER;
 
     /** The last answer to any client but {@link #answeredClient}. */
@@ -28,15 +29,15 @@ public final class Silence {
     private long slowAnswerNanos = NEVER;
 
     private int givenUp;
-    private String firstToGiveUp = "";
+    private @Nullable Object firstToGiveUp;
     private boolean severalGaveUp;
     private long gaveUpNanos;
 
     /** 0 unless the channel seems to hang. */
     private long trialIntervalNanos;
 
-    /** A response's headers arrived, with any status. */
-    public void answered(String client, boolean streamed, long sentNanos, long now) {
+    /** A response's headers arrived, with any status. A {@code client} is anything that equals only itself. */
+    public void answered(Object client, boolean streamed, long sentNanos, long now) {
         clear();
         if (!client.equals(answeredClient)) {
             answeredClient = client;
@@ -51,7 +52,7 @@ public final class Silence {
         }
     }
 
-    public void gaveUp(String client, boolean streamed, long sentNanos, long now) {
+    public void gaveUp(Object client, boolean streamed, long sentNanos, long now) {
         // A call that is not streamed does all its work before its headers.
         long longWait = Math.max(LONG_WAIT_NANOS, streamed ? 0 : slowestRecentAnswerNanos(now));
         if (answeredNanos >= sentNanos || now - sentNanos < longWait) {
@@ -81,7 +82,7 @@ public final class Silence {
         trialIntervalNanos = 0;
     }
 
-    private boolean servesOthersThan(String client, long now) {
+    private boolean servesOthersThan(Object client, long now) {
         return (client.equals(answeredClient) ? otherAnsweredNanos : answeredNanos) > now - MEMORY_NANOS;
     }
 

@@ -173,7 +173,7 @@ final class StreamRelay implements Relay, EventScanner.Sink {
 
     private void readError(byte[] event) {
         byte[] data = StreamReader.dataOf(event, 0, event.length);
-        ProviderError error = head.error(data, attempt.plan.spec().size());
+        ProviderError error = attempt.errorIn(head, data);
         // Azure sends response.failed with no error in it, and the cause in the next event.
         boolean explained = !Json.tree(data).path("response").path("error").isNull();
         reported = explained || reported == null ? error : reported;

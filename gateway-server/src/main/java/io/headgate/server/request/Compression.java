@@ -17,7 +17,7 @@ public enum Compression {
 
     private static final int STEP_BYTES = 32 << 10;
 
-    /** 8 MB, the most that HTTP allows (RFC 9659). A frame states its own window, and the decoder would allocate whatever it asks for. */
+    /** 8 MB, the most that HTTP allows (RFC 9659). The decoder would allocate whatever window a frame asks for. */
     public static final int ZSTD_MAX_WINDOW_LOG = 23;
 
     public static Compression of(@Nullable String contentEncoding) throws RefusedException {
