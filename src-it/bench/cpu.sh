@@ -15,6 +15,10 @@ source "$here/cpu/processes.sh"
 wanted() { [[ $1 =~ $pattern ]]; }
 calc() { awk "BEGIN { printf \"%.${2:-1}f\", $1 }"; }
 cpu_micros() { awk -v hz="$(getconf CLK_TCK)" '{ printf "%.0f", ($14 + $15) * 1e6 / hz }' "/proc/$1/stat"; }
+compiler_millis() {
+  { cat "/proc/$1"/task/*/stat 2>/dev/null || true; } |
+    awk -v hz="$(getconf CLK_TCK)" '/ CompilerThre\)/ { t += $15 + $16 } END { printf "%d", t * 1000 / hz }'
+}
 resident_mb() { awk -v field="${2:-VmRSS}:" '$1 == field { printf "%d", $2 / 1024 }' "/proc/$1/status"; }
 
 # load URL BODY CONNECTIONS SECONDS [PAUSE_MS]: prints calls, failures, p50 and p99 in microseconds, and bytes read.
@@ -46,12 +50,23 @@ median() { printf '%s\n' "$@" | sort -g | sed -n "$((($# + 1) / 2))p"; }
 # warm URL BODY CONNECTIONS SECONDS: in turns, because opening and closing connections must be compiled too.
 warm() { for _ in $(seq "$4"); do load "$1" "$2" "$3" 1 >/dev/null; done; }
 
+# warm_gateway PID URL BODY CONNECTIONS SECONDS: goes on, for up to 30 s more, while the JIT takes over 2% of the core.
+warm_gateway() {
+  local before
+  warm "$2" "$3" "$4" $(($5 - 2))
+  for _ in {1..16}; do
+    before=$(compiler_millis "$1")
+    warm "$2" "$3" "$4" 2
+    (($(compiler_millis "$1") - before > 40)) || break
+  done
+}
+
 # compare NAME PATH BODY [CONNECTIONS [EVENTS]]: medians of eleven turns each, beside nginx or the server in BESIDE_*.
 # The ratio is taken within each pair of turns, because a shared machine's speed drifts.
 compare() {
   wanted "$1" || return 0
   local base=${SCHEME:-http}://127.0.0.1 connections=${4:-32} events=${5:-1} ours=() theirs=() ratios=()
-  warm "$base:$gateway_port$2" "$3" "$connections" "${warm_up:-20}"
+  warm_gateway "$gateway" "$base:$gateway_port$2" "$3" "$connections" "${warm_up:-20}"
   warm_up=6
   local their_url=$base:${BESIDE_PORT:-$nginx_port}$2 our_url=$base:$gateway_port$2 their_bytes='' our_bytes=''
   [[ $2 != *paced ]] || their_bytes=$(reply_bytes "$their_url" "$3") our_bytes=$(reply_bytes "$our_url" "$3")
@@ -68,7 +83,7 @@ compare() {
 compare_to_plain() {
   wanted "$1" || return 0
   start_plain_baseline
-  KEYS=${KEYS:+1} warm "http://127.0.0.1:$baseline_port$chat" chat-1k 32 20
+  KEYS=${KEYS:+1} warm_gateway "$peer" "http://127.0.0.1:$baseline_port$chat" chat-1k 32 20
   BESIDE_PID=$peer BESIDE_PORT=$baseline_port compare "$1, beside a plain gateway" $chat chat-1k
   stop "$peer"
 }
