@@ -124,6 +124,25 @@ starts() {
   note "$1, to the first answer" "$(median "${firsts[@]}") ms, and $(median "${restarts[@]}") ms with saved state"
 }
 
+# replays CALLS: a trace of ten calls a second, at about the provider's limit.
+replays() {
+  awk -v calls="$1" 'BEGIN { srand(1); print "seconds,prompt_tokens,output_tokens"
+    for (i = 0; i < calls; i++) printf "%.2f,%d,%d\n", t += -log(1 - rand()) / 10, 50 + 2000 * rand(), 400 * rand() }' >"$work/trace.csv"
+  local started
+  started=$(date +%s%N)
+  "$root/headgate" simulate "$work/trace.csv" --config "$work/plain.yaml" --tpm 750k >/dev/null
+  note "simulate, $1 calls" "$((($(date +%s%N) - started) / 1000000)) ms"
+}
+
+# admin_times TITLE
+admin_times() {
+  local admin=http://127.0.0.1:$admin_port
+  millis_for "$admin/metrics" >/dev/null
+  note "$1: /metrics" "$(millis_for "$admin/metrics") ms"
+  note "$1: /admin/clients" "$(millis_for "$admin/admin/clients") ms"
+  note "$1: reload" "$(millis_for -X POST "$admin/admin/reload") ms"
+}
+
 write_fixtures
 start_nginx
 echo "| CPU, µs | nginx | Headgate | ratio |"
@@ -133,6 +152,10 @@ if wanted Start; then
   starts "Start" plain.yaml
   cp "$root/headgate" "$root/gateway-server/target/headgate.jar" "$work"
   starts "Start, not prepared" plain.yaml "$work/headgate"
+fi
+if wanted simulate; then
+  replays 1000
+  replays 1000000
 fi
 start_gateway plain.yaml
 compare "Chat, 1 KB" $chat chat-1k
@@ -163,6 +186,7 @@ if wanted latency; then
   latencies "Latency beside a 5 MB call every 50 ms" gateway
   wait $!
 fi
+! wanted "one client" || admin_times "With one client"
 if wanted idle; then
   sleep 10
   before=$(cpu_micros "$gateway")
@@ -206,11 +230,7 @@ if wanted "clients"; then
   starts "With 10,000 clients: start" large.yaml
   start_gateway large.yaml
   KEYS=10000 compare_to_plain "10,000 clients and 100 channels"
-  admin=http://127.0.0.1:$admin_port
-  millis_for "$admin/metrics" >/dev/null
-  note "With 10,000 clients: /metrics" "$(millis_for "$admin/metrics") ms"
-  note "With 10,000 clients: /admin/clients" "$(millis_for "$admin/admin/clients") ms"
-  note "With 10,000 clients: reload" "$(millis_for -X POST "$admin/admin/reload") ms"
+  admin_times "With 10,000 clients"
 fi
 if wanted "queued"; then
   start_gateway queued.yaml
