@@ -210,9 +210,7 @@ final class Feedback {
                         ticket, failure, model.pool.couldBeSliced(ticket.debits[0], failure, now), now);
         boolean alone = ticket.admission.route.targets.size() == 1;
         inferLimit(ticket.target.account(), model, new Throttle(ticket.debits[0], failure, crowded, alone), now);
-        if (model.fleet != null) {
-            model.fleet.throttled(failure.meter(), crowded);
-        }
+        model.throttles = model.throttles.plusOne(failure.meter(), crowded);
         return crowded ? CROWDED_REST_NANOS : model.pool.inFlight() > 1 ? SHORT_REST_NANOS : REST_NANOS;
     }
 

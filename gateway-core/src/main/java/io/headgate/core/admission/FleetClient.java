@@ -135,14 +135,14 @@ final class FleetClient {
         List.of(peersUnconfirmed, decided, confirmed).forEach(amounts -> Arrays.fill(amounts, 0));
         for (Peer peer : peers) {
             Report.Client theirs = peer.report().clients().get(client.config().name());
-            if (theirs != null) {
+            if (theirs != null && peer.stays()) {
                 peersOpen += theirs.open();
                 Arrays.setAll(
                         peersUnconfirmed,
                         meter -> peersUnconfirmed[meter] + theirs.unconfirmed().get(meter));
-                if (peer.isNews()) {
-                    hear(peer, theirs, now);
-                }
+            }
+            if (theirs != null && peer.isNews()) {
+                hear(peer, theirs, now);
             }
         }
         boundDebt(REQUESTS, client.requests, requestsBefore, now);

@@ -106,11 +106,12 @@ public final class FleetMember {
     /** {@code entries} are all that the store held once the last report was in it. */
     public void receive(List<Entry> entries, long now, List<Decision> out) {
         List<Peer> peers = membership.update(entries, now);
-        fleetChannels().forEach(channel -> channel.receive(entries, peers, now));
+        List<Peer> staying = peers.stream().filter(Peer::stays).toList();
+        fleetChannels().forEach(channel -> channel.receive(entries, staying, now));
         pools.receive(peers, now);
         clients.forEach(client -> client.receive(peers, now));
         retryBudget.setPeersBalance(
-                peers.stream().mapToDouble(peer -> peer.report().retryBalance()).sum());
+                staying.stream().mapToDouble(peer -> peer.report().retryBalance()).sum());
         dispatcher.changedAll(now);
         dispatcher.dispatch(now, out);
     }

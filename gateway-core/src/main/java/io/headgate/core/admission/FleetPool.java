@@ -11,7 +11,6 @@ import io.headgate.core.fleet.Peer;
 import io.headgate.core.fleet.RateShare;
 import io.headgate.core.fleet.Report;
 import io.headgate.core.provider.Failure;
-import io.headgate.core.provider.Meter;
 import io.headgate.core.provider.Reading;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -41,7 +40,7 @@ final class FleetPool {
     private final PeerUse peerUse;
     private final Odometer odometer;
     private List<Report.Draw> demand = List.of();
-    private Report.Throttles throttles = new Report.Throttles(0, null, false);
+    private long reportedThrottles;
 
     /** A pause that came from a peer is not repeated, since each retelling would lengthen it. */
     private long heardPauseNanos;
@@ -64,11 +63,6 @@ final class FleetPool {
         return pool.usedNanos();
     }
 
-    /** A 429 that no header explained. */
-    void throttled(@Nullable Meter meter, boolean crowded) {
-        throttles = new Report.Throttles(throttles.count() + 1, meter, crowded);
-    }
-
     /** Null when this replica has had nothing to do with the pool for a while. */
     Report.@Nullable Pool report(Backlogs backlogs, long sequence, long now) {
         double[] waiting = backlogs.tokens(shared);
@@ -77,8 +71,12 @@ final class FleetPool {
                 .toList();
         long pausedNanos = pool.pausedUntilNanos() == heardPauseNanos ? 0 : Math.max(0, pool.pausedUntilNanos() - now);
         boolean busy =
-                pool.inFlight() > 0 || pausedNanos > 0 || Arrays.stream(waiting).sum() > 0;
+                pool.inFlight() > 0 || pausedNanos > 0 || shared.throttles.count() > reportedThrottles || Arrays.stream(waiting).sum() > 0;
         Odometer.Reading used = odometer.read(peerUse.ownTotals(), busy, sequence, now);
+        if (used == null) {
+            shared.throttles = Report.Throttles.NONE;
+        }
+        reportedThrottles = shared.throttles.count();
         return used == null
                 ? null
                 : new Report.Pool(
@@ -88,7 +86,7 @@ final class FleetPool {
                         demand,
                         Seconds.of(pausedNanos),
                         pausedNanos > 0 && now < shared.slowStartFromNanos,
-                        throttles,
+                        shared.throttles,
                         peerUse.localLevels(now),
                         peerUse.sampleAgeSeconds(now),
                         pool.saved(now));
@@ -111,7 +109,9 @@ final class FleetPool {
             if (theirs == null) {
                 continue;
             }
-            reports.add(theirs);
+            if (peer.stays()) {
+                reports.add(theirs);
+            }
             if (peer.isNews()) {
                 Report previous = peer.previous();
                 Report.Pool earlier = previous == null ? null : previous.pools().get(key);
@@ -131,7 +131,7 @@ final class FleetPool {
             shared.slowStart.restart(0);
         }
         peerUse.caughtUp();
-        divide(reports, peers.size());
+        divide(reports, (int) peers.stream().filter(Peer::stays).count());
     }
 
     private void countUse(Report.Pool theirs, long previousSequence, Report.@Nullable Pool earlier, long now) {
@@ -143,7 +143,7 @@ final class FleetPool {
     private void learn(Peer peer, Report.Pool theirs, Report.@Nullable Pool earlier, long now) {
         long pausedBefore = pool.pausedUntilNanos();
         Report.Throttles last = theirs.throttles();
-        if (earlier != null && last.count() > earlier.throttles().count()) {
+        if (last.count() > throttlesHeard(peer, theirs, earlier)) {
             Failure failure = new Failure(Failure.Kind.RATE_LIMITED, Reading.UNKNOWN, last.meter());
             Feedback.inferLimit(
                     account, shared, new Throttle(peerUse.refusedCall(now), failure, last.crowded(), false), now);
@@ -157,6 +157,15 @@ final class FleetPool {
         if (theirs.slowStart()) {
             shared.slowStartFromNanos = pool.pausedUntilNanos();
         }
+    }
+
+    /** Those that are no news. As with use, what came before a report that cannot be compared is not counted. */
+    private static long throttlesHeard(Peer peer, Report.Pool theirs, Report.@Nullable Pool earlier) {
+        Report previous = peer.previous();
+        if (previous != null && theirs.used().since() > previous.sequence()) {
+            return 0;
+        }
+        return (earlier == null ? theirs : earlier).throttles().count();
     }
 
     private void takeLevels(List<News> lessons, long now) {

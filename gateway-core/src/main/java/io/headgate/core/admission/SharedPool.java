@@ -1,6 +1,7 @@
 package io.headgate.core.admission;
 
 import io.headgate.core.budget.Pool;
+import io.headgate.core.fleet.Report;
 import io.headgate.core.retry.ModelHealth;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,9 @@ final class SharedPool {
 
     /** The end of the last pause that a slow start follows. */
     long slowStartFromNanos;
+
+    /** Kept here, since a new pool can be refused before a round has given it a {@link #fleet}. */
+    Report.Throttles throttles = Report.Throttles.NONE;
 
     @Nullable
     FleetPool fleet;

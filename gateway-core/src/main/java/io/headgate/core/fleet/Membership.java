@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Who the other replicas are, and whether this one can hear them. The scheduler's lock owns it. */
 public final class Membership {
@@ -50,7 +51,10 @@ public final class Membership {
         return heard.values().stream().map(Heard::report).toList();
     }
 
-    /** Takes in a round's entries. A peer that the store has lost counts until it expires here too. */
+    /**
+     * Takes in a round's entries. A peer that the store has lost counts until it expires here too. One that has left is
+     * returned once more, for what its last report adds.
+     */
     public List<Peer> update(List<Entry> entries, long now) {
         if (state != State.CONNECTED) {
             // They were probably cut off too, and get time to come back.
@@ -78,9 +82,10 @@ public final class Membership {
         state = State.CONNECTED;
         failures = 0;
         size = heard.size() + 1;
-        return heard.values().stream()
-                .map(last -> news.getOrDefault(last.report.id(), new Peer(last.report, false, null, now - last.nanos)))
-                .toList();
+        Stream<Peer> present = heard.values().stream()
+                .map(last -> news.getOrDefault(last.report.id(), new Peer(last.report, false, null, now - last.nanos)));
+        Stream<Peer> justLeft = news.values().stream().filter(peer -> !peer.stays() && peer.previous() != null);
+        return Stream.concat(present, justLeft).toList();
     }
 
     private boolean isNewcomer(Entry entry) {

@@ -69,7 +69,7 @@ public record Report(
      * @param demand by class
      * @param pausedSeconds what is left of a pause that the provider asked of this replica
      * @param slowStart whether a slow start follows that pause
-     * @param throttles how many 429s it has had that no header explained
+     * @param throttles how many 429s it has had that no header explained, over the same reports as {@code used}
      * @param levels of the budgets that no header corrects, by name
      * @param sampleAgeSeconds the age of what the level of each budget from headers rests on, by name
      */
@@ -89,7 +89,13 @@ public record Report(
     public record Draw(Demand.Above served, double waitingTokens) {}
 
     /** The count, and what is known about the last. {@code crowded} is whether a cap on concurrency explains it. */
-    public record Throttles(long count, @Nullable Meter meter, boolean crowded) {}
+    public record Throttles(long count, @Nullable Meter meter, boolean crowded) {
+        public static final Throttles NONE = new Throttles(0, null, false);
+
+        public Throttles plusOne(@Nullable Meter lastMeter, boolean lastCrowded) {
+            return new Throttles(count + 1, lastMeter, lastCrowded);
+        }
+    }
 
     /**
      * Each list holds requests, then tokens.
