@@ -110,8 +110,9 @@ public final class FleetMember {
         fleetChannels().forEach(channel -> channel.receive(entries, staying, now));
         pools.receive(peers, now);
         clients.forEach(client -> client.receive(peers, now));
-        retryBudget.setPeersBalance(
-                staying.stream().mapToDouble(peer -> peer.report().retryBalance()).sum());
+        retryBudget.setPeersBalance(staying.stream()
+                .mapToDouble(peer -> peer.report().retryBalance())
+                .sum());
         dispatcher.changedAll(now);
         dispatcher.dispatch(now, out);
     }

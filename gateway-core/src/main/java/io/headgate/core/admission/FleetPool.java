@@ -70,8 +70,10 @@ final class FleetPool {
                 .mapToObj(rank -> new Report.Draw(pool.demand().own(rank, rank + 1, now), waiting[rank]))
                 .toList();
         long pausedNanos = pool.pausedUntilNanos() == heardPauseNanos ? 0 : Math.max(0, pool.pausedUntilNanos() - now);
-        boolean busy =
-                pool.inFlight() > 0 || pausedNanos > 0 || shared.throttles.count() > reportedThrottles || Arrays.stream(waiting).sum() > 0;
+        boolean busy = pool.inFlight() > 0
+                || pausedNanos > 0
+                || shared.throttles.count() > reportedThrottles
+                || Arrays.stream(waiting).sum() > 0;
         Odometer.Reading used = odometer.read(peerUse.ownTotals(), busy, sequence, now);
         if (used == null) {
             shared.throttles = Report.Throttles.NONE;
