@@ -317,6 +317,10 @@ final class Scenarios {
         tokenQuotas(
                 "tokens in fixed one-second windows",
                 tokens -> ProviderSpec.of(tokens, tokens.perSecondSlice(Refill.FIXED_WINDOW)));
+        tokenQuotas(
+                        "tokens in every sliding second",
+                        tokens -> ProviderSpec.of(tokens, tokens.perSecondSlice(Refill.SLIDING_LOG)))
+                .fallsShortTo(throttled(0.025), quotaUsed(0.83));
         slicesOfFullBuckets("tokens in fixed one-second windows, full buckets", spec -> spec);
         slicesOfFullBuckets("tokens in fixed one-second windows, whole-second hints", ProviderSpec::hintsInWholeSeconds)
                 .fallsShortTo(quotaUsed(0.88));
