@@ -152,7 +152,7 @@ public final class Circuit {
             close(now);
         }
         run.clear();
-        silence.clear();
+        silence.reset(now);
     }
 
     private void trip(State to, String reason, long now) {

@@ -19,6 +19,9 @@ public final class Silence {
     private static final long LONGEST_TRIAL_NANOS = Seconds.toNanos(300);
     private static final long NEVER = Long.MIN_VALUE;
 
+    /** A call sent before this may have gone to another endpoint. */
+    private long resetNanos = NEVER;
+
     private @Nullable Object answeredClient;
     private long answeredNanos = NEVER;
 
@@ -38,6 +41,9 @@ public final class Silence {
 
     /** A response's headers arrived, with any status. A {@code client} is anything that equals only itself. */
     public void answered(Object client, boolean streamed, long sentNanos, long now) {
+        if (sentNanos < resetNanos) {
+            return;
+        }
         clear();
         if (!client.equals(answeredClient)) {
             answeredClient = client;
@@ -55,7 +61,7 @@ public final class Silence {
     public void gaveUp(Object client, boolean streamed, long sentNanos, long now) {
         // A call that is not streamed does all its work before its headers.
         long longWait = Math.max(LONG_WAIT_NANOS, streamed ? 0 : slowestRecentAnswerNanos(now));
-        if (answeredNanos >= sentNanos || now - sentNanos < longWait) {
+        if (sentNanos < resetNanos || answeredNanos >= sentNanos || now - sentNanos < longWait) {
             return;
         }
         if (givenUp == 0) {
@@ -76,7 +82,15 @@ public final class Silence {
         return trialIntervalNanos > 0 && now - Math.max(lastSentNanos, gaveUpNanos) < trialIntervalNanos;
     }
 
-    void clear() {
+    void reset(long now) {
+        clear();
+        resetNanos = now;
+        answeredNanos = NEVER;
+        otherAnsweredNanos = NEVER;
+        slowAnswerNanos = NEVER;
+    }
+
+    private void clear() {
         givenUp = 0;
         severalGaveUp = false;
         trialIntervalNanos = 0;
