@@ -1,10 +1,8 @@
 package io.headgate.server.upstream;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headgate.admin.HeaderLimits;
-import io.headgate.core.provider.Failure;
 import io.headgate.server.wire.Deadline;
 import io.headgate.server.wire.HeaderNames;
 import io.headgate.server.wire.Transport;
@@ -14,7 +12,6 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelPipeline;
-import io.netty.handler.codec.compression.DecompressionException;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpMessage;
 import io.netty.handler.codec.http.HttpObject;
@@ -24,7 +21,6 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.AsciiString;
 import io.netty.util.ReferenceCountUtil;
-import io.netty.util.concurrent.Future;
 import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -53,10 +49,6 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
      */
     private static final int PIECE_BYTES = 32 << 10;
 
-    private static final String UNDECODABLE = "its reply could not be decoded";
-
-    private record Break(Failure.Kind kind, String cause) {}
-
     private final Channel channel;
     private final ConnectionPool pool;
     private final Origin origin;
@@ -68,15 +60,9 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
     private boolean inInterimResponse;
     private boolean keepAlive;
     private boolean justFinished;
-    private boolean paused;
 
     /** Null for a plain reply, which is what the gateway asks for. */
-    private @Nullable CompressedBody compressed;
-
-    private @Nullable Future<?> nextInflation;
-
-    /** The listener hears of it after the compressed bytes that came before it. */
-    private @Nullable Break laterBreak;
+    private @Nullable Inflation inflation;
 
     private ProviderConnection(Channel channel, ConnectionPool pool, Origin origin, Decoder decoder) {
         this.channel = channel;
@@ -135,17 +121,19 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
 
     /** Stops reading, and the clock with it: the provider is not to blame for a pause of ours. */
     public void pause() {
-        paused = true;
         deadline.clear();
-        channel.config().setAutoRead(false);
+        if (inflation == null) {
+            channel.config().setAutoRead(false);
+        } else {
+            inflation.pause();
+        }
     }
 
     public void resume() {
-        paused = false;
-        if (compressed == null) {
+        if (inflation == null) {
             channel.config().setAutoRead(true);
         } else {
-            inflateSoon();
+            inflation.resume();
         }
     }
 
@@ -153,7 +141,10 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
     public void close() {
         listener = null;
         justFinished = false;
-        dropCompressed();
+        if (inflation != null) {
+            inflation.close();
+            inflation = null;
+        }
         deadline.close();
         channel.close();
     }
@@ -174,11 +165,11 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
             ResponseListener current = listener;
             if (current == null) {
                 close(); // Nobody asked for this.
-            } else if (compressed != null && (compressed.hasArrived() || laterBreak != null)) {
+            } else if (inflation != null && !inflation.expectsMore()) {
                 channel.close(); // Nor for this, but what came before it is still to be delivered.
             } else if (!(message instanceof HttpObject part)
                     || part.decoderResult().isFailure()) {
-                broken(Failure.Kind.SERVER_ERROR, "its reply was cut short or is not valid HTTP");
+                broken(Break.INVALID);
             } else if (part instanceof HttpResponse head) {
                 readHead(head, current);
             } else {
@@ -193,20 +184,23 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
         inInterimResponse = head.status().code() < 200;
         if (!inInterimResponse) {
             keepAlive = HttpUtil.isKeepAlive(head);
-            compressed = CompressedBody.announcedBy(head.headers(), channel.alloc());
+            CompressedBody body = CompressedBody.announcedBy(head.headers(), channel.alloc());
+            if (body != null) {
+                inflation = new Inflation(channel, body, current, this::inflated, this::closeAsBroken);
+            }
             current.onHead(head);
         }
     }
 
     private void readContent(HttpContent content, ResponseListener current) {
-        if (compressed != null) {
-            compressed.add(content);
+        if (inflation != null) {
+            inflation.add(content);
         } else if (!inInterimResponse && content.content().isReadable()) {
             current.onContent(content.content());
         }
         if (content instanceof LastHttpContent) {
             decoder.unfinishedMessages--;
-            if (!inInterimResponse && compressed == null) {
+            if (!inInterimResponse && inflation == null) {
                 end();
             }
         }
@@ -223,10 +217,10 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
 
     @Override
     public void channelReadComplete(ChannelHandlerContext context) {
-        if (compressed == null) {
+        if (inflation == null) {
             readComplete();
         } else {
-            inflate();
+            inflation.takeTurn();
         }
     }
 
@@ -243,102 +237,38 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
         }
     }
 
-    /** Delivers about as much as a plain read would, so that a pause holds the rest back in its compressed form. */
-    private void inflate() {
-        CompressedBody body = compressed;
-        if (body == null || paused) {
-            return;
-        }
-        boolean ranDry;
-        try {
-            ranDry = deliverPieces(body);
-        } catch (DecompressionException | OutOfMemoryError e) {
-            dropCompressed();
-            broken(Failure.Kind.SERVER_ERROR, UNDECODABLE);
-            return;
-        }
-        if (ranDry && body.hasArrived()) {
-            dropCompressed();
-            end();
-        } else if (ranDry && laterBreak != null) {
-            dropCompressed();
-            broken(laterBreak.kind(), laterBreak.cause());
-        }
+    private void inflated() {
+        inflation = null;
+        end();
         readComplete();
-        if (compressed != null && !paused) {
-            channel.config().setAutoRead(ranDry);
-            if (!ranDry) {
-                inflateSoon();
-            }
-        }
-    }
-
-    /** Returns whether the body ran dry. */
-    private boolean deliverPieces(CompressedBody body) {
-        for (int bytes = 0; bytes < CompressedBody.PIECE_BYTES && listener != null; ) {
-            ByteBuf piece = body.nextPiece();
-            if (piece == null) {
-                return true;
-            }
-            try {
-                bytes += piece.readableBytes();
-                listener.onWindow(body.windowBytes());
-                if (listener != null && piece.isReadable()) {
-                    listener.onContent(piece);
-                }
-            } finally {
-                piece.release();
-            }
-        }
-        return false;
-    }
-
-    /** Unlike a plain task, a scheduled one lets the loop's other sockets have their turn first. */
-    private void inflateSoon() {
-        if (nextInflation == null) {
-            nextInflation = channel.eventLoop().schedule(this::inflateAsScheduled, 0, SECONDS);
-        }
-    }
-
-    private void inflateAsScheduled() {
-        nextInflation = null;
-        inflate();
-    }
-
-    private void dropCompressed() {
-        if (compressed != null) {
-            compressed.close();
-            compressed = null;
-        }
     }
 
     @Override
     public void channelInactive(ChannelHandlerContext context) {
         deadline.close();
         pool.forget(origin, this);
-        broken(Failure.Kind.CONNECTION_LOST, "it closed the connection");
+        broken(Break.CLOSED);
     }
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        if (cause instanceof IOException) {
-            broken(Failure.Kind.CONNECTION_LOST, "the connection was reset");
+        broken(cause instanceof IOException ? Break.RESET : Break.UNDECODABLE);
+    }
+
+    private void broken(Break why) {
+        if (inflation == null) {
+            closeAsBroken(why);
         } else {
-            broken(Failure.Kind.SERVER_ERROR, UNDECODABLE);
+            inflation.breakLater(why);
+            channel.close();
         }
     }
 
-    private void broken(Failure.Kind kind, String cause) {
-        if (compressed != null) {
-            laterBreak = requireNonNullElse(laterBreak, new Break(kind, cause));
-            channel.close();
-            inflateSoon();
-            return;
-        }
+    private void closeAsBroken(Break why) {
         ResponseListener current = listener;
         close();
         if (current != null) {
-            current.onBroken(kind, cause);
+            current.onBroken(why.kind(), why.cause());
         }
     }
 

@@ -33,6 +33,8 @@ class CompressedReplyTest implements ResponseListener {
     private final ProviderConnection connection;
     private final List<String> endings = new ArrayList<>();
     private int receivedBytes;
+    private boolean backsUp = true;
+    private boolean throwsOnContent;
 
     CompressedReplyTest() {
         ProviderConnection.install(channel.pipeline(), pool, ORIGIN);
@@ -75,6 +77,32 @@ class CompressedReplyTest implements ResponseListener {
         connection.close();
         assertThat(read.refCnt()).isZero();
         assertThat(endings).isEmpty();
+    }
+
+    /** Otherwise a close or a stray reply would lie unread in the socket until the next caller had it. */
+    @Test
+    void itsConnectionIsWatchedOnceAllOfItHasArrived() throws IOException {
+        byte[] body = gzip(LARGE_BYTES);
+        channel.writeInbound(reply("gzip", body.length, body));
+        assertThat(channel.config().isAutoRead()).isTrue();
+
+        backsUp = false;
+        connection.resume();
+        for (int turn = 0; turn < 10_000 && endings.isEmpty(); turn++) {
+            channel.pipeline().fireChannelReadComplete();
+            assertThat(channel.config().isAutoRead()).isTrue();
+        }
+        assertThat(endings).containsExactly("whole");
+    }
+
+    @Test
+    void anyErrorInALaterTurnBreaksIt() throws IOException {
+        byte[] body = gzip(LARGE_BYTES);
+        channel.writeInbound(reply("gzip", body.length, body));
+        throwsOnContent = true;
+        takeAll();
+        assertThat(endings).containsExactly("its reply could not be decoded");
+        assertThat(channel.isOpen()).isFalse();
     }
 
     @Test
@@ -147,12 +175,17 @@ class CompressedReplyTest implements ResponseListener {
 
     @Override
     public void onContent(ByteBuf content) {
+        if (throwsOnContent) {
+            throw new IllegalStateException();
+        }
         receivedBytes += content.readableBytes();
     }
 
     @Override
     public void onReadComplete() {
-        connection.pause();
+        if (backsUp) {
+            connection.pause();
+        }
     }
 
     @Override
