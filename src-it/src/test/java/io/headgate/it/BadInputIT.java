@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import com.github.luben.zstd.Zstd;
 import io.headgate.it.RawHttp.Message;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -108,6 +109,16 @@ class BadInputIT extends ScriptedScenario {
             assertRefused(reply, 503, "memory_full");
             assertThat(reply.header("retry-after")).isNotNull();
         }
+    }
+
+    @Test
+    void aReplyWithTooManyHeadersIsRefusedByName() throws Exception {
+        serveA("", "retries: {max_attempts: 1}\n");
+        String[] headers = Collections.nCopies(257, "x-a: 1").toArray(String[]::new);
+        a.plays(call -> call.reply(200, "application/json", new byte[] {'{', '}'}, headers));
+        Message reply = call(CHAT, HELLO);
+        assertThat(reply.status()).isEqualTo(502);
+        assertThat(reply.body()).contains("more than 256 headers");
     }
 
     @Test

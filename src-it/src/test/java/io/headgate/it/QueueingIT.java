@@ -125,7 +125,8 @@ class QueueingIT extends ScriptedScenario {
                         + channel(b, "openai", "models: {small: tiny}"),
                 "routes: {'m*': {degrade_to: small}}\nclasses: {interactive: {max_wait: 1s}}\n");
         occupyTheSlot();
-        Message reply = call(CHAT, HELLO.replace("\"m\"", "\"m\\r\\nX-Evil: 1\""));
+        // The low bytes of these two letters are CR and LF.
+        Message reply = call(CHAT, HELLO.replace("\"m\"", "\"m\\u010d\\u010aX-Evil: 1\""));
         assertThat(reply.header("x-headgate-degraded-from")).isEqualTo("m??X-Evil: 1");
         assertThat(b.lastCall().request.body()).isEqualTo(HELLO.replace("\"m\"", "\"tiny\""));
     }

@@ -51,8 +51,9 @@ public enum Compression {
             decoded = true;
             return plain;
         } catch (IOException e) {
-            throw RefusedException.badRequest(
-                    "The request body is not valid " + name().toLowerCase(Locale.ROOT) + ": " + e.getMessage());
+            String form =
+                    this == GZIP ? "gzip" : "zstd with a window of up to " + (1 << ZSTD_MAX_WINDOW_LOG) + " bytes";
+            throw RefusedException.badRequest("The request body is not valid " + form + ": " + e.getMessage());
         } finally {
             body.release();
             if (!decoded) {

@@ -79,6 +79,13 @@ public interface Inspection {
         if (name.getBytes(UTF_8).length > MAX_MODEL_CHARS) {
             throw RefusedException.badRequest("'model' is longer than " + MAX_MODEL_CHARS + " bytes.");
         }
+        // The name goes into metric labels and stored state, where two with half a character would read as one.
+        for (int at = 0; at < name.length(); at = name.offsetByCodePoints(at, 1)) {
+            int type = Character.getType(name.codePointAt(at));
+            if (type == Character.CONTROL || type == Character.SURROGATE) {
+                throw RefusedException.badRequest("'model' holds a control character or half of a surrogate pair.");
+            }
+        }
         return name;
     }
 }

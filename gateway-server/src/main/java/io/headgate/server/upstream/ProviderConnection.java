@@ -19,6 +19,7 @@ import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseDecoder;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.util.AsciiString;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
@@ -167,9 +168,13 @@ public final class ProviderConnection extends ChannelInboundHandlerAdapter {
                 close(); // Nobody asked for this.
             } else if (inflation != null && !inflation.expectsMore()) {
                 channel.close(); // Nor for this, but what came before it is still to be delivered.
-            } else if (!(message instanceof HttpObject part)
-                    || part.decoderResult().isFailure()) {
+            } else if (!(message instanceof HttpObject part)) {
                 broken(Break.INVALID);
+            } else if (part.decoderResult().isFailure()) {
+                broken(
+                        part.decoderResult().cause() instanceof TooLongHttpHeaderException
+                                ? Break.TOO_MANY_HEADERS
+                                : Break.INVALID);
             } else if (part instanceof HttpResponse head) {
                 readHead(head, current);
             } else {

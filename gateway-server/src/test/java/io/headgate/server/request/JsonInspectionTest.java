@@ -305,6 +305,19 @@ class JsonInspectionTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"a\\u0000b", "\\u001b[31m", "a\\r\\nb", "\\u0085", "\\ud800", "a\\udc00\\ud800"})
+    void aModelNameMustBeText(String escaped) {
+        assertThatThrownBy(() -> size("{\"model\":\"" + escaped + "\"}"))
+                .hasMessageContaining("a control character or half of a surrogate pair");
+    }
+
+    @Test
+    void aModelNameMayHoldAWholeSurrogatePair() throws Exception {
+        assertThat(inspect(Api.CHAT, "{\"model\":\"\\ud83e\\udd99 3\"}").model())
+                .isEqualTo(Character.toString(0x1f999) + " 3");
+    }
+
     @Test
     void aCallMayReferTo4096StoredItems() throws Exception {
         String body = "{\"input\":[%s\"end\"]}";
