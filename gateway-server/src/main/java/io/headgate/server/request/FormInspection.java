@@ -86,7 +86,8 @@ final class FormInspection implements Inspection {
     }
 
     private static RefusedException malformed() {
-        return RefusedException.badRequest("The multipart body is cut short, or does not match its boundary.");
+        return RefusedException.badRequest(
+                "The multipart body is cut short, does not match its boundary, or has a preamble or an epilogue.");
     }
 
     private void readPart(ByteBuf body, Span part, int headEnd) throws RefusedException {

@@ -98,7 +98,8 @@ public final class Routes {
             require(method, fullPath, HttpMethod.GET, HttpMethod.POST, HttpMethod.DELETE);
             return new Route.Provider(Api.RESPONSES_UTILITY, path, query, Body.OPAQUE, null, response.group(1));
         }
-        throw notFound(fullPath, "");
+        boolean oddDeployment = path.startsWith("/deployments/") && deployment == null;
+        throw notFound(fullPath, oddDeployment ? " A deployment's name has up to 200 letters, digits and _.:-" : "");
     }
 
     private static void require(HttpMethod method, String path, HttpMethod... allowed) throws RefusedException {

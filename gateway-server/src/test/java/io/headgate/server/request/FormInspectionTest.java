@@ -71,6 +71,13 @@ class FormInspectionTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"hello\r\n%s--b0--\r\n", "%s--b0--\r\nbye"})
+    void textAroundThePartsIsRefusedByName(String layout) {
+        ByteBuf body = Unpooled.copiedBuffer(layout.formatted(part("model", "m")), ISO_8859_1);
+        assertThatThrownBy(() -> FormInspection.of(TYPE, body)).hasMessageContaining("preamble or an epilogue");
+    }
+
     @Test
     void aModelInAnotherLetterCaseIsRefused() {
         assertThatThrownBy(() -> FormInspection.of(TYPE, form(part("Model", "a"))))

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headgate.core.provider.Api;
 import io.netty.handler.codec.http.HttpMethod;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -43,6 +44,17 @@ class RoutesTest {
             })
     void neverRoutesAPathThatCouldReachAdministration(String target) {
         assertThatThrownBy(() -> Routes.of(HttpMethod.POST, target)).hasMessageContaining("does not serve");
+    }
+
+    @Test
+    void aDeploymentPastItsLimitIsExplained() throws Exception {
+        String path = "/openai/deployments/%s/embeddings";
+        Route longest = Routes.of(HttpMethod.POST, path.formatted("d".repeat(200)));
+        assertThat(((Route.Provider) longest).deployment()).hasSize(200);
+        for (String name : List.of("d".repeat(201), "my%20model")) {
+            assertThatThrownBy(() -> Routes.of(HttpMethod.POST, path.formatted(name)))
+                    .hasMessageContaining("up to 200 letters");
+        }
     }
 
     @Test
