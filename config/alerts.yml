@@ -80,6 +80,13 @@ groups:
           summary: "{{ $labels.instance }} is losing usage records."
           description: Its disk is full, or the log's reader has stalled.
 
+      - alert: HeadgateUsageLogBlocked
+        expr: headgate_usage_log_blocked_seconds > 60
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot write its usage log."
+          description: The log's reader or disk has stalled. Records wait in memory, and are lost at a stop.
+
       - alert: HeadgateRedisUnreachable
         expr: headgate_cluster_connected == 0
         for: 2m

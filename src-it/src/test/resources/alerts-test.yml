@@ -28,6 +28,8 @@ tests:
       - {series: 'headgate_config_current{instance="b"}', values: 1+0x20}
       - {series: 'headgate_usage_log_dropped_total{instance="a"}', values: 0+5x20}
       - {series: 'headgate_usage_log_dropped_total{instance="b"}', values: 7+0x20}
+      - {series: 'headgate_usage_log_blocked_seconds{instance="a"}', values: 0+60x20}
+      - {series: 'headgate_usage_log_blocked_seconds{instance="b"}', values: 0.01+0x20}
       - {series: 'headgate_cluster_connected{instance="a"}', values: 0+0x20}
       - {series: 'headgate_cluster_connected{instance="b"}', values: 1+0x20}
     promql_expr_test:
@@ -43,4 +45,5 @@ tests:
           - {labels: '{alertname="HeadgateUnreachable",instance="a"}', value: 1}
           - {labels: '{alertname="HeadgateConfigRefused",instance="a"}', value: 1}
           - {labels: '{alertname="HeadgateUsageLogDropping",instance="a"}', value: 1}
+          - {labels: '{alertname="HeadgateUsageLogBlocked",instance="a"}', value: 1}
           - {labels: '{alertname="HeadgateRedisUnreachable",instance="a"}', value: 1}

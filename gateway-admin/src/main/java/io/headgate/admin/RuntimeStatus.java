@@ -8,6 +8,8 @@ package io.headgate.admin;
  * @param lockWaitNanos the total time that threads have waited for the scheduler's lock
  * @param usageLogDropped usage records lost because the log could not keep up or could not be written
  * @param logLinesDropped lines of the gateway's own log lost the same way
+ * @param usageLogBlockedNanos how long the usage log's current write has taken so far
+ * @param logBlockedNanos the same for the gateway's own log
  * @param stateSaveFailures failed writes of the state files
  * @param configCurrent false while the config file on disk has been refused
  */
@@ -21,5 +23,7 @@ public record RuntimeStatus(
         long lockWaitNanos,
         long usageLogDropped,
         long logLinesDropped,
+        long usageLogBlockedNanos,
+        long logBlockedNanos,
         long stateSaveFailures,
         boolean configCurrent) {}

@@ -101,7 +101,7 @@ final class FakeGateway implements GatewayControl {
 
     @Override
     public RuntimeStatus runtime() {
-        return new RuntimeStatus(3, 2, 700, 1 << 20, 0, 1 << 20, 0, 4, 0, 0, true);
+        return new RuntimeStatus(3, 2, 700, 1 << 20, 0, 1 << 20, 0, 4, 0, 0, 0, 0, true);
     }
 
     @Override

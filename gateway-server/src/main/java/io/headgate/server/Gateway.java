@@ -159,6 +159,8 @@ public final class Gateway implements GatewayControl, AutoCloseable {
                 admission.lockWaitNanos(),
                 observers.usageLog().dropped(),
                 Logging.dropped(),
+                observers.usageLog().blockedNanos(),
+                Logging.blockedNanos(),
                 savedState.failures(),
                 reloader == null || reloader.current());
     }

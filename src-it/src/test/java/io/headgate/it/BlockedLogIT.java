@@ -5,6 +5,7 @@ import static io.headgate.it.ScriptedScenario.CHAT;
 import static io.headgate.it.ScriptedScenario.HELLO;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 @EnabledOnOs(OS.LINUX)
 class BlockedLogIT {
     private static final String DROPPED = "headgate_usage_log_dropped_total";
+    private static final String BLOCKED = "headgate_usage_log_blocked_seconds";
 
     /** More than a pipe and the log's queue hold together. */
     private static final int MOST_CALLS = 200_000;
@@ -64,6 +66,24 @@ class BlockedLogIT {
             gateway.close();
             assertThat(gateway.process().exitValue()).isZero();
             assertThat(unread.readLine()).contains("unknown_path");
+        }
+    }
+
+    @Test
+    void aBlockedLogShowsBeforeAnyRecordIsLost() throws Exception {
+        Path pipe = folder.resolve("usage.jsonl");
+        assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor())
+                .isZero();
+        try (ScriptedProvider provider = new ScriptedProvider();
+                GatewayProcess gateway = start(provider)) {
+            assertThat(gateway.post(CHAT, HELLO).statusCode()).isEqualTo(200);
+            until(() -> gateway.metric(BLOCKED) > 0);
+
+            try (BufferedReader reader = Files.newBufferedReader(pipe)) {
+                assertThat(reader.readLine()).contains("served");
+                until(() -> gateway.metric(BLOCKED) == 0);
+            }
+            assertThat(gateway.metric(DROPPED)).isZero();
         }
     }
 

@@ -178,6 +178,14 @@ final class StatusSeries {
                 "headgate_log_dropped",
                 "Lines of the gateway's own log that could not be written.",
                 runtime.logLinesDropped());
+        out.gauge(
+                "headgate_usage_log_blocked_seconds",
+                "How long the usage log's current write has taken.",
+                runtime.usageLogBlockedNanos() / NANOS_PER_SECOND);
+        out.gauge(
+                "headgate_log_blocked_seconds",
+                "How long the current write of the gateway's own log has taken.",
+                runtime.logBlockedNanos() / NANOS_PER_SECOND);
         out.counter("headgate_state_save_failures", "Failed writes of the state files.", runtime.stateSaveFailures());
     }
 

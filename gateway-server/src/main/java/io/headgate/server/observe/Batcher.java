@@ -32,6 +32,8 @@ final class Batcher<T> {
     private long accepted;
     private long written;
     private boolean closed;
+    private boolean writing;
+    private long takenNanos;
 
     /** {@code writer} must not throw. */
     Batcher(String threadName, int capacity, Duration linger, Consumer<List<T>> writer) {
@@ -61,6 +63,11 @@ final class Batcher<T> {
             LockSupport.unpark(thread);
         }
         return true;
+    }
+
+    /** How long the batch that is being written has taken so far; 0 when there is none. */
+    synchronized long blockedNanos() {
+        return writing ? System.nanoTime() - takenNanos : 0;
     }
 
     /** Waits until all that was offered has been written, or for a few seconds. Returns how many items have not. */
@@ -115,11 +122,14 @@ final class Batcher<T> {
         List<T> batch = pending;
         pending = new ArrayList<>();
         pendingSize = 0;
+        writing = !batch.isEmpty();
+        takenNanos = System.nanoTime();
         return batch;
     }
 
     private synchronized void markWritten(int items) {
         written += items;
+        writing = false;
         notifyAll();
     }
 }

@@ -23,6 +23,10 @@ public final class Logging extends ContextAwareBase implements Configurator {
         return STDERR.dropped();
     }
 
+    public static long blockedNanos() {
+        return STDERR.blockedNanos();
+    }
+
     /** Shutdown hooks run side by side, so one that logs must end with this. */
     public static void flush() {
         STDERR.flush();

@@ -51,6 +51,10 @@ final class NonBlockingAppender extends UnsynchronizedAppenderBase<ILoggingEvent
         return dropped.get();
     }
 
+    long blockedNanos() {
+        return events.blockedNanos();
+    }
+
     void flush() {
         events.flush();
     }

@@ -65,6 +65,10 @@ public final class UsageLog implements AutoCloseable {
         return dropped.get();
     }
 
+    public long blockedNanos() {
+        return records.blockedNanos();
+    }
+
     /** A path, or {@link StorageConfig#STDOUT}. */
     public String location() {
         return location;

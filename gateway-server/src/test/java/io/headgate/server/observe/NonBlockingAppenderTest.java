@@ -2,6 +2,7 @@ package io.headgate.server.observe;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import ch.qos.logback.classic.LoggerContext;
 import java.io.ByteArrayOutputStream;
@@ -39,6 +40,15 @@ class NonBlockingAppenderTest {
         assertThat(lines.get(0)).matches("\\d{4}-\\S+Z WARN  model x");
         assertThat(lines.get(1)).endsWith("forged?[2J");
         assertThat(lines.subList(1, lines.size())).allMatch(line -> line.startsWith("    | "));
+    }
+
+    @Test
+    void aBlockedOutputShowsUntilItTakesTheLine() {
+        log.info("an entry");
+        await().until(() -> appender.blockedNanos() > 0);
+
+        unblocked.complete(null);
+        await().until(() -> appender.blockedNanos() == 0);
     }
 
     @Test

@@ -140,7 +140,7 @@ class MonitoringFilesIT {
     private static String inACluster() {
         FleetStatus fleet =
                 new FleetStatus(true, List.of(new FleetStatus.Replica("a", true, 0, 0, Map.of("main", 1.0))));
-        RuntimeStatus runtime = new RuntimeStatus(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, true);
+        RuntimeStatus runtime = new RuntimeStatus(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, true);
         SchedulerStatus empty = new SchedulerStatus(List.of(), List.of(), List.of(), 0);
         return new String(new Metrics().scrape(empty, fleet, runtime, true, Map.of()), UTF_8);
     }
