@@ -129,7 +129,7 @@ final class Skimmer {
         int from = start - base;
         if (from > 0) {
             Word word = Word.spelled(bytes, from, index - from);
-            if (word != Word.OTHER || !Bytes.mayHold(bytes, from, index, '\\')) {
+            if (word != Word.OTHER || !Bytes.holds(bytes, from, index, '\\')) {
                 return word;
             }
         }

@@ -68,18 +68,19 @@ public final class Bytes {
         return -1;
     }
 
-    /** Looks at whole words, so up to eight bytes past {@code to} must be readable, and can give a false yes. */
-    public static boolean mayHold(byte[] bytes, int from, int to, char wanted) {
-        long hits = matches(bytes, from, wanted * ONES);
-        for (int at = from + Long.BYTES; at < to; at += Long.BYTES) {
+    /** For a short range. It looks at whole words, so up to eight bytes past {@code to} must be readable. */
+    public static boolean holds(byte[] bytes, int from, int to, char wanted) {
+        long hits = 0;
+        int at = from;
+        for (; at < to - Long.BYTES; at += Long.BYTES) {
             hits |= matches(bytes, at, wanted * ONES);
         }
-        return hits != 0;
+        return hits != 0 || firstOf(matches(bytes, at, wanted * ONES)) < to - at;
     }
 
     /**
-     * Whether a run that starts in the range can be {@code wanted}, going by its first and last bytes. Like
-     * {@link #mayHold}, it reads past the range and can give a false yes. The JIT vectorises the loop.
+     * Whether a run that starts in the range can be {@code wanted}, going by its first and last bytes. It
+     * reads past the range and can give a false yes. The JIT vectorises the loop.
      */
     static boolean mayHoldEnds(byte[] bytes, int from, int to, byte[] wanted) {
         int last = wanted.length - 1;
